@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/prepared_kernel.h"
+
+namespace clscope::compiler {
+
+/// Adds the checks that kernel.options asks for, and sets kernel.checks.
+///
+/// Input:  abi::kEntry loads the arguments from the launch block and holds the user's code, inlined and unoptimised.
+///         Built-ins are linked and still called. Local and program-scope variables are still LLVM globals.
+/// Output: the same, checked. The pass may add fields to kernel.layout, and may leave calls to built-ins that are
+///         only declared.
+void instrument(PreparedKernel& kernel);
+
+}  // namespace clscope::compiler

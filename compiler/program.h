@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/kernel_info.h"
+
+namespace clscope::compiler {
+
+class Program;
+struct ProgramIr;
+
+enum class ProgramKind { Object, Library, Executable };
+
+struct BuildResult {
+  enum class Status { Success, InvalidOptions, Failure };
+
+  Status status = Status::Failure;
+  std::string log;
+  std::shared_ptr<const Program> program;  ///< Null unless the build succeeded.
+};
+
+/// The result of compiling or linking. It does not depend on the mode, and any thread may use it.
+class Program {
+ public:
+  /// clBuildProgram.
+  static BuildResult build(std::string_view source, std::string_view options);
+  /// clCompileProgram.
+  static BuildResult compile(std::string_view source, std::string_view options, std::span<const SourceFile> headers);
+  /// clLinkProgram; it also makes an executable of a single compiled object.
+  static BuildResult link(std::span<const std::shared_ptr<const Program>> inputs, std::string_view options);
+  /// Opens what binary() gave. The program is null if the bytes are not such a binary.
+  static BuildResult fromBinary(std::span<const std::byte> binary);
+
+  ~Program();
+
+  ProgramKind kind() const;
+  const std::vector<KernelInfo>& kernels() const;
+  /// Every text that went into the program, includes too.
+  const std::vector<SourceFile>& sources() const;
+  /// Sources, includes and options: nothing that depends on the mode or the processor.
+  std::vector<std::byte> binary() const;
+  /// The initialised storage of the program-scope variables, which all of its kernels share.
+  std::span<std::byte> variables() const;
+
+  ProgramIr& ir() const;
+};
+
+/// An extension or optional feature of the language that the device has under the current settings.
+struct LanguageFeature {
+  const char* name;
+  unsigned major = 1;
+  unsigned minor = 0;
+};
+
+std::span<const LanguageFeature> languageExtensions();
+std::span<const LanguageFeature> languageFeatures();
+
+}  // namespace clscope::compiler

@@ -1,0 +1,1 @@
+clscope_layer(debugger clscope_runtime)

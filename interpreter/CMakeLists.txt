@@ -1,0 +1,1 @@
+clscope_layer(interpreter clscope_compiler)

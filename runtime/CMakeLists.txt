@@ -1,0 +1,1 @@
+clscope_layer(runtime clscope_interpreter)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/abi.h"
+#include "compiler/prepared_kernel.h"
+#include "runtime/findings/finding.h"
+#include "runtime/launch/launch.h"
+
+namespace clscope::runtime {
+
+class LaunchChecks;
+
+/// The checks' state on one worker thread, for one launch.
+class WorkerChecks {
+ public:
+  /// Fills the checks' fields of the group block. `localMemory` spans all of it, local arguments too.
+  WorkerChecks(LaunchChecks& launch, abi::GroupHeader& groupBlock, std::span<std::byte> localMemory);
+  ~WorkerChecks();
+
+  /// The group block already holds the group's id and size.
+  void beginGroup();
+  /// `stops` is abi::GroupFrame::stops.
+  void endGroup(abi::GroupEnd end, std::span<const uint32_t> stops);
+};
+
+/// The checks' state for one launch of an instrumented kernel.
+class LaunchChecks {
+ public:
+  /// Fills the checks' fields of the launch block, whose header and arguments are already set.
+  LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock);
+  ~LaunchChecks();
+
+  /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
+  std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
+};
+
+/// The host functions that instrumented code calls. Their first argument is the Worker, whose checks() they use.
+std::span<const abi::HostFunction> checkHostFunctions();
+
+}  // namespace clscope::runtime

@@ -1,0 +1,1 @@
+clscope_layer(support fmt::fmt Threads::Threads)
