@@ -8,31 +8,22 @@
 
 #include "runtime/findings/host_stack.h"
 #include "runtime/nd_range.h"
+#include "support/finding_kind.h"
 
 namespace clscope::runtime {
 
-enum class FindingKind {
-  OutOfBounds,
-  MisalignedAccess,
-  AccessViolation,
-  DataRace,
-  BarrierDivergence,
-  UninitializedValue,
-  UndefinedArithmetic,
-  CommandRace,
-  ApiMisuse,
-  Hang,
-  Leak,
-};
+using clscope::FindingKind;
 
 enum class Severity { Error, Warning };
 
 /// A place in a file that the user edits.
 struct Location {
-  std::string file;
+  std::string file;  ///< Absolute, or a name in angle brackets for text that is in no file. Show it with displayPath.
   unsigned line = 0;
-  unsigned column = 0;  ///< 0 when only the line is known.
+  unsigned column = 0;  ///< In bytes; 0 when only the line is known.
   std::string text;     ///< The whole line.
+  /// Where the line was made from a template, what the compiler saw instead of `text`.
+  std::string expanded;
 };
 
 struct RelatedPlace {
@@ -61,8 +52,12 @@ struct Finding {
   uint64_t count = 1;  ///< How many work-items hit it.
 };
 
-/// Prints and records a finding, unless it is suppressed or one of its kind and lines was reported before.
-void report(const Finding& finding);
+/// Whether the finding's kind is off or a suppression hides it.
+bool isSuppressed(const Finding& finding);
+
+/// Prints and records a finding, unless it is suppressed or one of its kind and lines was reported before. Returns
+/// whether it did. Any thread may call it.
+bool report(const Finding& finding);
 
 /// The user's line in the innermost frame, for a finding about a host call.
 Location locate(const HostStack& stack);

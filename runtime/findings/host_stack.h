@@ -20,6 +20,20 @@ class HostStack {
 
   /// The user's frames, innermost first.
   std::vector<HostFrame> frames() const;
+  /// The frames inside pyopencl too.
+  std::vector<HostFrame> allFrames() const;
+  /// Whether pyopencl made the call for one of its own arrays or algorithms, rather than to pass on the user's.
+  bool isFromPyopenclAlgorithm() const;
+
+  /// What a language's stack walker captured; it turns into frames when a report needs them.
+  class Capture {
+   public:
+    virtual ~Capture() = default;
+    virtual std::vector<HostFrame> frames() const = 0;
+  };
+
+ private:
+  std::shared_ptr<const Capture> capture_;
 };
 
 }  // namespace clscope::runtime

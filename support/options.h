@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "support/settings.h"
+
+namespace clscope {
+
+enum class OptionGroup { Reports, Execution, Device, Debugger, Hidden };
+
+/// A row of the table that yields the launcher's flags, the CLSCOPE_* variables and their help.
+struct Option {
+  std::string_view name;       ///< "cl-version" is --cl-version and CLSCOPE_CL_VERSION.
+  std::string_view valueName;  ///< Empty for a switch, whose variable is 1 or 0.
+  OptionGroup group;
+  std::string_view help;
+  /// Throws std::invalid_argument, saying what is wrong with the value.
+  void (*apply)(Settings& settings, std::string_view value);
+  /// The flag may be given several times; the variable holds one value a line.
+  bool repeatable = false;
+
+  std::string variable() const;
+};
+
+std::span<const Option> options();
+/// The row with this name, which must exist.
+const Option& option(std::string_view name);
+
+/// Throws std::invalid_argument, naming the variable, for a bad value.
+Settings settingsFromEnvironment();
+
+}  // namespace clscope

@@ -1,0 +1,97 @@
+#include "support/paths.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+#include "support/file_descriptor.h"
+
+namespace clscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Machine code is loaded from the cache, so nobody else may be able to write there.
+bool makePrivateFolder(const fs::path& folder) {
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()) return false;
+  return (status.st_mode & (S_IRWXG | S_IRWXO)) == 0 || chmod(folder.c_str(), status.st_mode & S_IRWXU) == 0;
+}
+
+}  // namespace
+
+std::string_view environmentVariable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+std::string absolutePath(const std::string& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  return error ? path : absolute.lexically_normal().string();
+}
+
+std::string displayPath(const std::string& path) {
+  std::error_code error;
+  const fs::path relative = fs::path(path).lexically_normal().lexically_relative(fs::current_path(error));
+  return error || relative.empty() || *relative.begin() == ".." ? path : relative.string();
+}
+
+std::string expandOutputPath(std::string_view pattern) {
+  std::string path;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    size_t length = 2;
+    if (!rest.starts_with('%')) {
+      path += rest.front();
+      length = 1;
+    } else if (rest.starts_with("%%")) {
+      path += '%';
+    } else if (rest.starts_with("%p")) {
+      path += std::to_string(getpid());
+    } else if (const size_t close = rest.find('}'); rest.starts_with("%q{") && close != std::string_view::npos) {
+      path += environmentVariable(std::string(rest.substr(3, close - 3)));
+      length = close + 1;
+    } else {
+      throw std::invalid_argument("in '" + std::string(pattern) + "', % must be followed by p, q{VAR} or %");
+    }
+    rest.remove_prefix(length);
+  }
+  return path;
+}
+
+std::optional<std::string> cacheFolder(std::string_view name) {
+  fs::path base = environmentVariable("XDG_CACHE_HOME");
+  if (!base.is_absolute()) base = fs::path(environmentVariable("HOME")) / ".cache";
+  if (!base.is_absolute()) return std::nullopt;
+
+  std::error_code error;
+  fs::create_directories(base, error);
+  const fs::path folder = base / "clscope" / name;
+  if (!makePrivateFolder(base / "clscope") || !makePrivateFolder(folder)) return std::nullopt;
+  return folder.string();
+}
+
+std::optional<std::string> readFile(const std::string& path, size_t limit) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
+
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (bytes.size() <= limit) {
+    const ssize_t count = read(file.get(), block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) return std::nullopt;
+    if (count > 0) bytes.append(block.data(), static_cast<size_t>(count));
+  }
+  errno = EFBIG;
+  return std::nullopt;
+}
+
+}  // namespace clscope
