@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace clscope::compiler {
+
+/// Runs LLVM's own passes, named as for `opt -passes=`. Without a target machine they use generic costs.
+void runPasses(llvm::Function& function, std::string_view pipeline, llvm::TargetMachine* machine = nullptr);
+void runPasses(llvm::Module& module, std::string_view pipeline, llvm::TargetMachine* machine = nullptr);
+
+}  // namespace clscope::compiler
