@@ -22,6 +22,13 @@ class WorkerChecks {
   void beginGroup();
   /// `stops` is abi::GroupFrame::stops.
   void endGroup(abi::GroupEnd end, std::span<const uint32_t> stops);
+
+ private:
+  friend class LaunchChecks;
+
+  LaunchChecks& launch_;
+  abi::GroupHeader& group_;
+  std::vector<Finding> findings_;
 };
 
 /// The checks' state for one launch of an instrumented kernel.
@@ -33,6 +40,15 @@ class LaunchChecks {
 
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
+
+  /// Whether the launch must run on one worker, one work-item at a time.
+  bool needsOrder() const { return false; }
+
+ private:
+  friend class WorkerChecks;
+
+  const Launch& launch_;
+  const compiler::PreparedKernel& kernel_;
 };
 
 /// The host functions that instrumented code calls. Their first argument is the Worker, whose checks() they use.
