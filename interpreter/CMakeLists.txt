@@ -1,1 +1,2 @@
 clscope_layer(interpreter clscope_compiler)
+target_link_libraries(clscope_interpreter PRIVATE clscope_llvm_headers)
