@@ -28,6 +28,8 @@ enum FixedRegister : Register {
   kGroupBlock,
   kLocalMemory,
   kSharedPrivate,  ///< The variables of called functions, which never live across a barrier.
+  kTrial,
+  kLoopTurns,
   kPauseRequested,
   kStopReason,
   kItemPrivate,  ///< The entry's variables. From here on, registers differ between work-items.

@@ -37,6 +37,9 @@ GroupRunner::GroupRunner(std::shared_ptr<const Code> code, size_t maxItems)
 GroupRunner::~GroupRunner() = default;
 
 abi::GroupEnd GroupRunner::run(const abi::GroupFrame& frame) {
+  if (auto* trial = addressIn<Trial>(registers_[kTrial]); trial != nullptr && trial->checkExpiry()) {
+    return abi::GroupEnd::Abandoned;
+  }
   begin(frame);
   for (;;) {
     if (const std::optional<abi::GroupEnd> end = resume()) return *end;
@@ -90,6 +93,8 @@ std::optional<abi::GroupEnd> GroupRunner::resume() {
     }
   }
 }
+
+void GroupRunner::setTrial(Trial* trial) { registers_[kTrial] = wordOf(trial); }
 
 void GroupRunner::pause() { registers_[kPauseRequested] = 1; }
 

@@ -7,6 +7,7 @@
 
 #include "compiler/abi.h"
 #include "compiler/prepared_kernel.h"
+#include "interpreter/trial.h"
 
 namespace clscope::interpreter {
 
@@ -31,7 +32,11 @@ class GroupRunner {
   /// next work-group barrier.
   abi::GroupEnd run(const abi::GroupFrame& frame);
 
-  /// The same in pieces: begin(), then resume() until it returns the group's end rather than nothing for a pause.
+  /// From now on run() saves in the trial all but the private and local memory that it overwrites, and abandons the
+  /// group once the trial has expired. Null ends that.
+  void setTrial(Trial* trial);
+
+  /// run() in pieces: begin(), then resume() until it returns the group's end rather than nothing for a pause.
   void begin(const abi::GroupFrame& frame);
   std::optional<abi::GroupEnd> resume();
   /// For a host function: pauses the work-item that called it, as soon as it returns.

@@ -43,6 +43,15 @@ const Instruction* callHost(const Instruction* at, Word* registers) {
   CLSCOPE_CONTINUE_AT(at + 1);
 }
 
+const Instruction* countLoopTurn(const Instruction* at, Word* registers) {
+  constexpr Word kTurnsPerLookAtClock = 1024;
+  auto* trial = addressIn<Trial>(registers[kTrial]);
+  if (trial != nullptr && ++registers[kLoopTurns] % kTurnsPerLookAtClock == 0 && trial->checkExpiry()) {
+    return stop<StopReason::Abandoned>(at, registers);
+  }
+  CLSCOPE_CONTINUE_AT(at + 1);
+}
+
 /// An integer comparison that only serves the branch straight after it.
 bool fusesWithBranch(const llvm::Value* value) {
   const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(value);
@@ -125,7 +134,10 @@ void Decoder::decodeFunction(const llvm::Function& function) {
   }
   llvm::DenseMap<const llvm::BasicBlock*, size_t> starts;
   for (auto block = order.begin(); block != order.end(); ++block) {
+    const bool startsLoop =
+        llvm::any_of(llvm::predecessors(*block), [&](const llvm::BasicBlock* from) { return !starts.contains(from); });
     starts[*block] = code_.instructions.size();
+    if (startsLoop) emit({.run = countLoopTurn});
     const llvm::Instruction* terminator = (*block)->getTerminator();
     for (const llvm::Instruction& instruction :
          llvm::make_range((*block)->getFirstNonPHIIt(), terminator->getIterator())) {

@@ -143,6 +143,7 @@ class Decoder {
   // memory.cpp
   Register reservePrivate(uint64_t size, llvm::Align alignment, uint64_t& offset);
   void bindAddress(const llvm::Instruction& pointer, Register base, int64_t offset);
+  void saveForTrial(const llvm::Value* pointer, Register size);
   void decodeAlloca(const llvm::AllocaInst& alloca);
   void decodeAddress(const llvm::GetElementPtrInst& address);
   void decodeLoad(const llvm::LoadInst& load);

@@ -1,5 +1,5 @@
 // LLVM's intrinsics, with the results that its x86 code generator gives them.
-#include <llvm/ADT/FloatingPointMode.h>
+#include <llvm/ADT/APFloat.h>
 #include <llvm/IR/Intrinsics.h>
 
 #include <algorithm>
@@ -221,6 +221,7 @@ Registers Decoder::decodeIntrinsic(const llvm::CallInst& call) {
     Registers inputs;
     for (const llvm::Value* operand : operands) inputs.push_back(registerOf(operand));
     inputs.resize(3, kZero);
+    if (call.arg_size() > 2) saveForTrial(operands[0], inputs[2]);
     emit({.run = effect, .a = inputs[0], .b = inputs[1], .c = inputs[2]});
     return {};
   }

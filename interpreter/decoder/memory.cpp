@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "interpreter/decoder/decoder.h"
+#include "interpreter/trial.h"
 
 namespace clscope::interpreter {
 namespace {
@@ -105,6 +106,13 @@ Word compareExchange(Operands o) {
   return old;
 }
 
+const Instruction* saveIfOnTrial(const Instruction* at, Word* registers) {
+  if (auto* trial = addressIn<Trial>(registers[kTrial])) {
+    trial->save(accessed<std::byte>(operandsOf(*at, registers)), registers[at->b]);
+  }
+  CLSCOPE_CONTINUE_AT(at + 1);
+}
+
 /// Whether every user can add a constant to the pointer at no cost.
 bool takesDisplacement(const llvm::Instruction& pointer) {
   return !pointer.use_empty() && llvm::all_of(pointer.uses(), [](const llvm::Use& use) {
@@ -140,6 +148,17 @@ void Decoder::bindAddress(const llvm::Instruction& pointer, Register base, int64
   } else {
     bind(pointer, {emitValue({.run = kAdd, .a = base, .b = constant(offset)})});
   }
+}
+
+void Decoder::saveForTrial(const llvm::Value* pointer, Register size) {
+  const llvm::Value* object = pointer->stripPointerCasts();
+  while (const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(object)) {
+    object = element->getPointerOperand()->stripPointerCasts();
+  }
+  const auto space = static_cast<compiler::AddressSpace>(pointer->getType()->getPointerAddressSpace());
+  if (llvm::isa<llvm::AllocaInst>(object) || space == compiler::AddressSpace::Local) return;
+  const Binding address = bindingOf(pointer);
+  emit({.run = saveIfOnTrial, .a = address.registers.front(), .b = size, .immediate = address.displacement});
 }
 
 void Decoder::decodeAlloca(const llvm::AllocaInst& alloca) {
@@ -204,6 +223,7 @@ void Decoder::decodeStore(const llvm::StoreInst& store) {
   llvm::Type* type = store.getValueOperand()->getType();
   const Parts parts = partsOf(typeInMemory(type));
   const Registers value = repack(registersOf(store.getValueOperand()), partsOf(type), parts);
+  saveForTrial(store.getPointerOperand(), constant(layout_.getTypeStoreSize(type)));
   for (size_t i = 0; i < parts.size(); ++i) {
     emit({.run = storeHandler(parts[i].bits, store.isAtomic()),
           .a = pointer.registers.front(),
@@ -218,6 +238,7 @@ void Decoder::decodeAtomic(const llvm::AtomicRMWInst& atomic) {
   const Handler handler =
       forInteger(bits, []<typename Integer>(Integer) -> Handler { return compute<readModifyWrite<Integer>>; });
   if (handler == nullptr || atomic.getOperation() > llvm::AtomicRMWInst::FMin) unsupported(atomic);
+  saveForTrial(atomic.getPointerOperand(), constant(bits / 8));
   bind(atomic,
        emitLanes(
            {.run = handler, .immediate = static_cast<int32_t>(atomic.getOperation()), .spareBits = kWordBits - bits},
@@ -230,6 +251,7 @@ void Decoder::decodeCompareExchange(const llvm::AtomicCmpXchgInst& exchange) {
       forInteger(layout_.getTypeSizeInBits(expected->getType()),
                  []<typename Integer>(Integer) -> Handler { return compute<compareExchange<Integer>>; });
   if (handler == nullptr) unsupported(exchange);
+  saveForTrial(exchange.getPointerOperand(), constant(layout_.getTypeStoreSize(expected->getType())));
   const Register old =
       emitLanes({.run = handler}, {exchange.getPointerOperand(), expected, exchange.getNewValOperand()}).front();
   const Handler equal = integerComparison(llvm::CmpInst::ICMP_EQ).compute;
