@@ -14,3 +14,5 @@ clscope_layer(compiler clscope_support clscope_llvm)
 target_link_libraries(clscope_compiler PRIVATE clscope_llvm_headers)
 # The time is spent inside LLVM's own archives; -O1 shortens the build at no cost to it.
 target_compile_options(clscope_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
+
+include(builtins/library.cmake)

@@ -13,6 +13,10 @@ namespace clscope::compiler {
 class Program;
 struct ProgramIr;
 
+/// Larger programs are refused when they are built.
+inline constexpr size_t kMaxSourceBytes = size_t{64} << 20;
+inline constexpr size_t kMaxProgramVariableBytes = size_t{256} << 20;
+
 enum class ProgramKind { Object, Library, Executable };
 
 struct BuildResult {
@@ -35,6 +39,10 @@ class Program {
   /// Opens what binary() gave. The program is null if the bytes are not such a binary.
   static BuildResult fromBinary(std::span<const std::byte> binary);
 
+  /// Makes the program again, from its own texts and options but without warnings, with another text for one of
+  /// sources().
+  BuildResult rebuild(std::string_view fileName, std::string_view text) const;
+
   ~Program();
 
   ProgramKind kind() const;
@@ -47,6 +55,14 @@ class Program {
   std::span<std::byte> variables() const;
 
   ProgramIr& ir() const;
+
+ private:
+  class Builder;
+  struct Parts;
+
+  explicit Program(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
 };
 
 /// An extension or optional feature of the language that the device has under the current settings.

@@ -1,0 +1,25 @@
+// What is read from Clang's syntax tree, or changed in it, before code is generated.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "compiler/kernel_info.h"
+
+namespace clang {
+class ASTConsumer;
+}
+
+namespace clscope::compiler {
+
+/// Adds each kernel to `kernels`, with all that its declaration tells.
+std::unique_ptr<clang::ASTConsumer> makeKernelDescriber(std::vector<KernelInfo>& kernels);
+
+/// Passes the index of each subscript that is read or written, and whose bound the type gives, through a call of
+/// `long kSubscriptCall(long index, long bound)`. The IR alone could not tell `tile[0][i]` from a walk over the whole
+/// array, and loses constant indices.
+std::unique_ptr<clang::ASTConsumer> makeSubscriptMarker();
+
+inline constexpr const char* kSubscriptCall = "__clscope_subscript";
+
+}  // namespace clscope::compiler

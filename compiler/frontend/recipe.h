@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/program.h"
+
+namespace clscope::compiler {
+
+/// All that it takes to compile one text again, without the disk.
+struct TranslationUnit {
+  SourceFile main;
+  std::string options;
+  std::string workingDirectory;
+  std::vector<SourceFile> includes;
+};
+
+/// What a program is made from. It is also the program's binary, which any release can therefore open.
+struct Recipe {
+  ProgramKind kind = ProgramKind::Executable;
+  std::vector<TranslationUnit> units;
+
+  std::vector<std::byte> encode() const;
+  /// Gives nothing unless the bytes are, undamaged, what encode() gave.
+  static std::optional<Recipe> decode(std::span<const std::byte> binary);
+};
+
+}  // namespace clscope::compiler

@@ -1,0 +1,137 @@
+#include "compiler/frontend/run_clang.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <algorithm>
+
+#include "compiler/embedded_files.h"
+#include "compiler/frontend/ast_passes.h"
+#include "support/settings.h"
+
+namespace clscope::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kSystemDirectory = "/<opencl>";
+constexpr llvm::StringLiteral kBaseHeader = "/<opencl>/opencl-c-base.h";
+
+std::string extensionArgument() {
+  std::string argument = "-cl-ext=-all";
+  for (const auto list : {languageExtensions(), languageFeatures()}) {
+    for (const LanguageFeature& feature : list) argument.append(",+").append(feature.name);
+  }
+  return argument;
+}
+
+std::vector<std::string> commandLine(const CompileOptions& options) {
+  std::vector<std::string> arguments{
+      "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensionArgument(),
+      "-D__OPENCL_VERSION__=" + std::to_string(settings().clVersion), "-D__IMAGE_SUPPORT__=1", "-U__SPIR__",
+      "-U__SPIR64__", "-finclude-default-header", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
+      "-internal-isystem", kSystemDirectory.str(), "-ferror-limit", "19", "-cl-kernel-arg-info",
+      // No pass runs here. Without -O1, Clang would leave out the bodies of plain inline functions.
+      "-O1", "-disable-lifetime-markers", "-relaxed-aliasing", "-no-enable-noundef-analysis",
+      // With the root as its directory, debug information keeps each file's name whole.
+      "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/"};
+  arguments.insert(arguments.end(), options.clangArguments.begin(), options.clangArguments.end());
+  arguments.push_back("-I" + std::string(kHeaderDirectory));
+  for (const std::string& directory : options.includeDirectories) arguments.push_back("-I" + directory);
+  arguments.emplace_back("-I.");
+  return arguments;
+}
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(const TranslationUnit& unit, const CompileOptions& options,
+                                                           DiskAccess disk) {
+  using llvm::MemoryBuffer;
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  std::ignore = memory->setCurrentWorkingDirectory(unit.workingDirectory);
+  memory->addFile(kBaseHeader, 0, MemoryBuffer::getMemBuffer(embeddedBaseHeader()));
+  for (const SourceFile& file : unit.includes) memory->addFile(file.name, 0, MemoryBuffer::getMemBuffer(file.text));
+  if (disk == DiskAccess::Allowed) {
+    auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    both->pushOverlay(memory);
+    return both;
+  }
+  // Clang skips folders that do not exist, but "../name" can be found through one that holds no include.
+  memory->addFile("<folder>", 0, MemoryBuffer::getMemBuffer(""));
+  for (const std::string& directory : options.includeDirectories) {
+    memory->addFile(directory + "/<folder>", 0, MemoryBuffer::getMemBuffer(""));
+  }
+  return memory;
+}
+
+std::vector<SourceFile> includedFiles(const clang::SourceManager& sources) {
+  std::vector<SourceFile> files;
+  for (const auto& [file, content] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
+    const std::optional<llvm::StringRef> text = content->getBufferDataIfLoaded();
+    if (text && file.getName() != kBaseHeader) files.push_back({file.getName().str(), text->str()});
+  }
+  std::ranges::sort(files, {}, &SourceFile::name);
+  return files;
+}
+
+/// Goes straight to Clang's IR generator: its usual action would bring every back end into the library.
+class EmitAction : public clang::ASTFrontendAction {
+ public:
+  EmitAction(llvm::LLVMContext& context, ClangOutput& output) : context_(context), output_(output) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef name) override {
+    std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, name, context_);
+    generator_ = generator.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(makeKernelDescriber(output_.kernels));
+    consumers.push_back(makeSubscriptMarker());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    output_.module = generator_->ReleaseModule();
+    output_.includes = includedFiles(getCompilerInstance().getSourceManager());
+  }
+
+  llvm::LLVMContext& context_;
+  ClangOutput& output_;
+  clang::CodeGenerator* generator_ = nullptr;
+};
+
+bool parseCommandLine(clang::CompilerInvocation& invocation, const CompileOptions& options, llvm::raw_ostream& log) {
+  const std::vector<std::string> arguments = commandLine(options);
+  std::vector<const char*> pointers(arguments.size());
+  std::ranges::transform(arguments, pointers.begin(), &std::string::c_str);
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::TextDiagnosticPrinter printer(log, diagnosticOptions);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), diagnosticOptions, &printer, false);
+  return clang::CompilerInvocation::CreateFromArgs(invocation, pointers, diagnostics);
+}
+
+}  // namespace
+
+ClangOutput runClang(const TranslationUnit& unit, const CompileOptions& options, DiskAccess disk,
+                     llvm::LLVMContext& context, std::string& log) {
+  llvm::raw_string_ostream logStream(log);
+  clang::CompilerInstance compiler;
+  if (!parseCommandLine(compiler.getInvocation(), options, logStream)) return {};
+  compiler.getFrontendOpts().Inputs.assign(
+      {clang::FrontendInputFile(llvm::MemoryBufferRef(unit.main.text, unit.main.name), clang::Language::OpenCL)});
+  compiler.getCodeGenOpts().MainFileName = unit.main.name;
+  compiler.setVirtualFileSystem(fileSystem(unit, options, disk));
+  clang::TextDiagnosticPrinter printer(logStream, compiler.getDiagnosticOpts());
+  compiler.createDiagnostics(&printer, false);
+  compiler.setVerboseOutputStream(logStream);
+
+  ClangOutput output;
+  EmitAction action(context, output);
+  if (!compiler.ExecuteAction(action)) output.module.reset();
+  return output;
+}
+
+}  // namespace clscope::compiler

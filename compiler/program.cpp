@@ -1,0 +1,185 @@
+#include "compiler/program.h"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+#include "compiler/frontend/executable.h"
+#include "compiler/frontend/normalise.h"
+#include "compiler/frontend/run_clang.h"
+#include "compiler/program_ir.h"
+
+namespace clscope::compiler {
+namespace {
+
+using Status = BuildResult::Status;
+
+std::string mainFileName(size_t unit) { return unit == 0 ? "<source>" : "<source " + std::to_string(unit + 1) + ">"; }
+
+/// pyopencl appends a variable with a random name, so that no two of its builds look alike to a vendor's cache.
+std::string_view withoutCacheDefeater(std::string_view source) {
+  const size_t start = source.rfind("\n\n__constant int pyopencl_defeat_cache_");
+  const bool isLastLine = start != std::string_view::npos && source.find('\n', start + 2) == std::string_view::npos;
+  return isLastLine ? source.substr(0, start) : source;
+}
+
+TranslationUnit newUnit(std::string_view source, std::string_view options) {
+  llvm::SmallString<256> directory;
+  const bool hasDirectory = !llvm::sys::fs::current_path(directory);
+  return {.main = {mainFileName(0), std::string(withoutCacheDefeater(source))},
+          .options = std::string(options),
+          .workingDirectory = hasDirectory ? directory.str().str() : "/"};
+}
+
+/// Collects the errors that LLVM would otherwise answer by ending the process.
+struct ErrorCollector : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
+    llvm::raw_string_ostream stream(errors);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    stream << "error: ";
+    diagnostic.print(printer);
+    stream << '\n';
+    return true;
+  }
+
+  std::string errors;
+};
+
+}  // namespace
+
+struct Program::Parts {
+  Recipe recipe;
+  std::vector<KernelInfo> kernels;
+  std::vector<SourceFile> sources;
+  ProgramVariables variables;
+  ProgramIr ir;
+};
+
+/// Every way to a program compiles its recipe, so objects and libraries need no form of their own.
+class Program::Builder {
+ public:
+  static BuildResult make(Recipe recipe, DiskAccess disk) {
+    Builder builder(std::move(recipe), disk);
+    BuildResult result{.status = builder.run()};
+    result.log = std::move(builder.log_);
+    if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
+    return result;
+  }
+
+ private:
+  Builder(Recipe recipe, DiskAccess disk) : disk_(disk) {
+    parts_->recipe = std::move(recipe);
+    auto collector = std::make_unique<ErrorCollector>();
+    collector_ = collector.get();
+    parts_->ir.context.setDiagnosticHandler(std::move(collector));
+  }
+
+  Status run() {
+    for (TranslationUnit& unit : parts_->recipe.units) {
+      const std::optional<CompileOptions> options = parseCompileOptions(unit.options, log_);
+      if (!options) return Status::InvalidOptions;
+      if (!addUnit(unit, *options)) return Status::Failure;
+    }
+    if (parts_->recipe.kind != ProgramKind::Executable) return Status::Success;
+    const bool canRun = resolveKernels(parts_->ir, parts_->kernels, parts_->sources, log_) &&
+                        parts_->variables.allocate(parts_->ir, log_);
+    return canRun ? Status::Success : Status::Failure;
+  }
+
+  bool addUnit(TranslationUnit& unit, const CompileOptions& options) {
+    if (unit.main.text.size() > kMaxSourceBytes) {
+      log_ += "error: the source exceeds the limit of " + std::to_string(kMaxSourceBytes) + " bytes\n";
+      return false;
+    }
+    ClangOutput output = runClang(unit, options, disk_, parts_->ir.context, log_);
+    if (!output.module) return false;
+    unit.includes = std::move(output.includes);
+    parts_->sources.push_back(unit.main);
+    for (const SourceFile& include : unit.includes) {
+      if (std::ranges::count(parts_->sources, include.name, &SourceFile::name) == 0) parts_->sources.push_back(include);
+    }
+    std::ranges::move(output.kernels, std::back_inserter(parts_->kernels));
+    normalise(*output.module);
+    return addModule(std::move(output.module));
+  }
+
+  bool addModule(std::unique_ptr<llvm::Module> module) {
+    if (!parts_->ir.module) {
+      parts_->ir.module = std::move(module);
+      return true;
+    }
+    if (!linker_) linker_.emplace(*parts_->ir.module);
+    const bool failed = linker_->linkInModule(std::move(module));
+    log_ += std::exchange(collector_->errors, {});
+    return !failed;
+  }
+
+  DiskAccess disk_;
+  std::unique_ptr<Parts> parts_ = std::make_unique<Parts>();
+  std::optional<llvm::Linker> linker_;
+  ErrorCollector* collector_;
+  std::string log_;
+};
+
+BuildResult Program::build(std::string_view source, std::string_view options) {
+  return Builder::make({ProgramKind::Executable, {newUnit(source, options)}}, DiskAccess::Allowed);
+}
+
+BuildResult Program::compile(std::string_view source, std::string_view options, std::span<const SourceFile> headers) {
+  TranslationUnit unit = newUnit(source, options);
+  for (const SourceFile& header : headers) {
+    unit.includes.push_back({std::string(kHeaderDirectory) + header.name, header.text});
+  }
+  return Builder::make({ProgramKind::Object, {std::move(unit)}}, DiskAccess::Allowed);
+}
+
+BuildResult Program::link(std::span<const std::shared_ptr<const Program>> inputs, std::string_view options) {
+  std::string log;
+  const std::optional<LinkOptions> parsed = parseLinkOptions(options, log);
+  if (!parsed) return {.status = Status::InvalidOptions, .log = log};
+  Recipe recipe{.kind = parsed->createLibrary ? ProgramKind::Library : ProgramKind::Executable};
+  for (const std::shared_ptr<const Program>& input : inputs) {
+    for (TranslationUnit unit : input->parts_->recipe.units) {
+      unit.main.name = mainFileName(recipe.units.size());
+      recipe.units.push_back(std::move(unit));
+    }
+  }
+  if (recipe.units.empty()) return {.log = "error: there is nothing to link\n"};
+  return Builder::make(std::move(recipe), DiskAccess::None);
+}
+
+BuildResult Program::fromBinary(std::span<const std::byte> binary) {
+  std::optional<Recipe> recipe = Recipe::decode(binary);
+  if (!recipe) return {.log = "error: this is not a clscope program binary, or it is damaged\n"};
+  return Builder::make(std::move(*recipe), DiskAccess::None);
+}
+
+BuildResult Program::rebuild(std::string_view fileName, std::string_view text) const {
+  Recipe recipe = parts_->recipe;
+  for (TranslationUnit& unit : recipe.units) {
+    unit.options += " -w";
+    if (unit.main.name == fileName) unit.main.text = text;
+    for (SourceFile& include : unit.includes) {
+      if (include.name == fileName) include.text = text;
+    }
+  }
+  return Builder::make(std::move(recipe), DiskAccess::None);
+}
+
+Program::Program(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Program::~Program() = default;
+
+ProgramKind Program::kind() const { return parts_->recipe.kind; }
+const std::vector<KernelInfo>& Program::kernels() const { return parts_->kernels; }
+const std::vector<SourceFile>& Program::sources() const { return parts_->sources; }
+std::vector<std::byte> Program::binary() const { return parts_->recipe.encode(); }
+std::span<std::byte> Program::variables() const { return parts_->variables.bytes(); }
+ProgramIr& Program::ir() const { return parts_->ir; }
+
+}  // namespace clscope::compiler
