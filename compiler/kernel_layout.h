@@ -40,4 +40,7 @@ struct KernelLayout {
 /// The alignment of the launch block, the group block, local memory, each local argument and each buffer.
 inline constexpr uint32_t kBlockAlignment = 128;
 
+/// Spare bytes on both sides of local memory: idle lanes of a vector may read them, and write them back unchanged.
+inline constexpr uint32_t kLocalMemorySlack = 256;
+
 }  // namespace clscope::compiler

@@ -52,6 +52,9 @@ struct PreparedKernel {
   KernelLayout layout;
   std::vector<BarrierSite> barriers;
   std::vector<LocalVariable> localVariables;
+  /// False when nothing that the kernel does depends on how the range is cut into work-groups.
+  bool observesGroups = true;
+  size_t instructionCount = 0;
   std::shared_ptr<const CheckPlan> checks;  ///< Null when nothing was instrumented.
 };
 

@@ -18,6 +18,7 @@ class Trial {
   /// Restores every byte saved. The memory must still be there.
   void undo();
 
+  void setDeadline(Clock::time_point deadline) { deadline_ = deadline; }
   /// Looks at the clock.
   bool checkExpiry();
   bool expired() const { return expired_; }

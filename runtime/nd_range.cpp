@@ -1,7 +1,5 @@
 #include "runtime/nd_range.h"
 
-#include <algorithm>
-
 namespace clscope::runtime {
 
 Size3 NDRange::groupCount() const {
@@ -11,9 +9,7 @@ Size3 NDRange::groupCount() const {
 }
 
 Size3 NDRange::groupSize(const Size3& group) const {
-  Size3 size;
-  for (size_t d = 0; d < 3; ++d) size[d] = std::min(local[d], global[d] - group[d] * local[d]);
-  return size;
+  return {groupSize(group[0], 0), groupSize(group[1], 1), groupSize(group[2], 2)};
 }
 
 bool NDRange::isUniform() const {

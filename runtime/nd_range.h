@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace clscope::runtime {
@@ -31,6 +32,10 @@ struct NDRange {
   Size3 groupCount() const;
   /// Smaller than `local` at the far edges of a non-uniform range.
   Size3 groupSize(const Size3& group) const;
+  uint64_t groupSize(uint64_t group, size_t dimension) const {
+    const uint64_t left = global[dimension] - group * local[dimension];
+    return left < local[dimension] ? left : local[dimension];
+  }
   bool isUniform() const;
   WorkItem workItem(const Size3& group, uint64_t linearLocalId) const;
   WorkItem workItemAt(const Size3& globalId) const;

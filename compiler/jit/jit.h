@@ -2,11 +2,20 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "compiler/abi.h"
+#include "compiler/jit/specialisation.h"
 #include "compiler/prepared_kernel.h"
 
 namespace clscope::compiler {
+
+/// The choices that change a kernel's speed but not its results.
+struct CodeStyle {
+  unsigned lanes = 0;  ///< Work-items per vector. 0 leaves it to the compiler; 1 is scalar, in the interpreter's order.
+
+  bool operator==(const CodeStyle&) const = default;
+};
 
 /// Machine code that runs whole work-groups of one kernel.
 class CompiledKernel {
@@ -16,10 +25,18 @@ class CompiledKernel {
   /// `scratch` holds scratchBytes() bytes, aligned to kBlockAlignment. All private memory lies in it.
   virtual abi::GroupEnd runGroup(const abi::GroupFrame& frame, void* scratch) const = 0;
   virtual size_t scratchBytes() const = 0;
+  /// Other styles that may be faster, the most promising first.
+  virtual std::span<const CodeStyle> alternatives() const = 0;
 };
 
+std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
+                                              CodeStyle style, std::span<const abi::HostFunction> hostFunctions);
+
 /// Compiles code for this launch block that runs one work-item at a time, in the interpreter's order.
-std::shared_ptr<const CompiledKernel> compileScalar(const PreparedKernel& kernel, const abi::LaunchHeader& launchBlock,
-                                                    std::span<const abi::HostFunction> hostFunctions);
+inline std::shared_ptr<const CompiledKernel> compileScalar(const PreparedKernel& kernel,
+                                                           const abi::LaunchHeader& launchBlock,
+                                                           std::span<const abi::HostFunction> hostFunctions) {
+  return compile(kernel, Specialiser(kernel.layout).observe(launchBlock, false), {.lanes = 1}, hostFunctions);
+}
 
 }  // namespace clscope::compiler

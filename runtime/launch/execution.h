@@ -30,8 +30,12 @@ class Execution {
   /// Null unless the kernel is instrumented.
   LaunchChecks* checks() const { return checks_.get(); }
 
+  /// Whether the checks need one thread, and one work-item at a time.
+  bool needsOrder() const;
+
   /// Made on first use. `index` is below workerCount(), and belongs to one thread.
   Worker& worker(unsigned index);
+  unsigned workersUsed() const;
 
   /// Makes interruptible code leave its loops, and workers start no more groups. Safe in a signal handler.
   void interrupt() { interrupted_.store(1); }

@@ -48,21 +48,12 @@ class Pool {
 
   void startThreads() {
     started_ = true;
-    // The host's signal handlers expect its own threads. Faults still go to the thread that caused them.
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    try {
-      for (unsigned index = 1; index < workerCount(); ++index) std::thread(&Pool::serve, this, index).detach();
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): a job needs no more than its caller.
+    for (unsigned index = 1; index < workerCount(); ++index) {
+      startServiceThread("clscope-worker", [this, index] { serve(index); });
     }
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
 
   void serve(unsigned index) {
-    pthread_setname_np(pthread_self(), "clscope-worker");
     for (uint32_t seen = 0;;) {
       seen = awaitChange(generation_, seen);
       if (!join()) continue;
@@ -96,6 +87,25 @@ Pool& pool() {
 }
 
 }  // namespace
+
+bool startServiceThread(const char* name, std::function<void()> body) {
+  // The host's signal handlers expect its own threads. Faults still go to the thread that caused them.
+  sigset_t blocked;
+  sigset_t previous;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+  bool started = true;
+  try {
+    std::thread thread(std::move(body));
+    pthread_setname_np(thread.native_handle(), name);
+    thread.detach();
+  } catch (const std::system_error&) {
+    started = false;
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return started;
+}
 
 unsigned workerCount() {
   static const unsigned count = [] {

@@ -5,6 +5,9 @@
 
 namespace clscope::runtime {
 
+/// Starts a thread that lives for ever and takes none of the program's signals. False if the system refuses.
+bool startServiceThread(const char* name, std::function<void()> body);
+
 /// How many threads may share a job, the caller's included.
 unsigned workerCount();
 

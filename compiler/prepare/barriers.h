@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/prepared_kernel.h"
+
+namespace llvm {
+class Function;
+class Instruction;
+}  // namespace llvm
+
+namespace clscope::compiler {
+
+/// What the instruction waits for, if it calls one of abi.h's barriers.
+std::optional<BarrierSite::Kind> barrierKind(const llvm::Instruction& instruction);
+
+/// Inlines every built-in that reaches a barrier, so that each call path has a barrier of its own, and numbers them.
+void numberBarriers(PreparedKernel& kernel, llvm::Function& entry);
+
+}  // namespace clscope::compiler

@@ -1,0 +1,96 @@
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/builtins/builtins.h"
+#include "compiler/instrument/instrument.h"
+#include "compiler/passes.h"
+#include "compiler/prepare/barriers.h"
+#include "compiler/prepare/division.h"
+#include "compiler/prepare/entry.h"
+#include "compiler/prepare/inlining.h"
+#include "compiler/prepare/variables.h"
+#include "compiler/prepared_kernel.h"
+#include "compiler/program_ir.h"
+
+namespace clscope::compiler {
+namespace {
+
+using namespace llvm;
+
+void describeHeader(KernelLayout& layout) {
+  using abi::LaunchHeader;
+  constexpr uint32_t kSizes = sizeof(LaunchHeader::globalSize);
+  layout.launchFields = {
+      {offsetof(LaunchHeader, globalSize), kSizes, Specialise::WhenSteady},
+      {offsetof(LaunchHeader, globalOffset), kSizes, Specialise::WhenSteady},
+      {offsetof(LaunchHeader, groupCount), kSizes, Specialise::WhenSteady},
+      {offsetof(LaunchHeader, localSize), sizeof(LaunchHeader::localSize), Specialise::Always},
+      {offsetof(LaunchHeader, workDim), sizeof(uint32_t), Specialise::Always},
+      {offsetof(LaunchHeader, subGroupSize), sizeof(uint32_t), Specialise::Always},
+  };
+}
+
+bool observesGroups(const PreparedKernel& kernel, const Function& entry) {
+  constexpr std::array<StringRef, 5> kGlobalQueries{"get_global_id", "get_global_size", "get_global_offset",
+                                                    "get_global_linear_id", "get_work_dim"};
+  const auto isLocal = [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::Local; };
+  if (kernel.info->localVariableBytes != 0 || any_of(kernel.info->arguments, isLocal)) return true;
+
+  const auto observers = functionsReaching(*kernel.module, {abi::kLaunchBlock, abi::kGroupBlock, abi::kLocalId,
+                                                            abi::kBarrier, abi::kSubGroupBarrier, abi::kSubGroupMeet});
+  return any_of(instructions(entry), [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+    return observers.contains(callee) && !is_contained(kGlobalQueries, StringRef(builtinName(*callee)));
+  });
+}
+
+void removeUnusedSymbols(Module& module, const Function& entry) {
+  for (GlobalObject& symbol : module.global_objects()) {
+    if (&symbol != &entry && !symbol.isDeclaration()) symbol.setLinkage(GlobalValue::InternalLinkage);
+  }
+  runPasses(module, "globaldce");
+}
+
+}  // namespace
+
+PreparedKernel::~PreparedKernel() {
+  const std::scoped_lock lock(program->ir().mutex);
+  module.reset();
+}
+
+std::shared_ptr<PreparedKernel> prepareKernel(std::shared_ptr<const Program> program, const KernelInfo& info,
+                                              PrepareOptions options) {
+  auto kernel = std::make_shared<PreparedKernel>();
+  kernel->program = std::move(program);
+  kernel->info = &info;
+  kernel->options = options;
+  describeHeader(kernel->layout);
+  const std::scoped_lock lock(kernel->program->ir().mutex);
+
+  Function& function = extractKernel(*kernel);
+  Module& module = *kernel->module;
+  inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
+  Function& entry = makeEntry(*kernel, function);
+  removeUnusedSymbols(module, entry);
+  linkBuiltins(module);
+  kernel->observesGroups = observesGroups(*kernel, entry);
+  numberBarriers(*kernel, entry);
+
+  if (options.checked || options.interruptible) {
+    instrument(*kernel);
+    linkBuiltins(module);
+  }
+  for (CallInst* marker : callsTo(entry, kArrayIndexMarker)) marker->eraseFromParent();
+  makeDivisionsSafe(entry);
+  const auto asksForId = functionsReaching(module, {abi::kLocalId});
+  inlineCalls(entry, [&](const Function& callee) { return asksForId.contains(&callee); });
+
+  removeUnusedSymbols(module, entry);
+  placeVariables(*kernel);
+  if (!options.debuggable) runPasses(entry, "sroa<preserve-cfg>,early-cse");
+  kernel->instructionCount = module.getInstructionCount();
+  return kernel;
+}
+
+}  // namespace clscope::compiler

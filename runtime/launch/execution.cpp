@@ -1,0 +1,112 @@
+#include "runtime/launch/execution.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "runtime/checks/launch_checks.h"
+#include "runtime/launch/group_size.h"
+#include "runtime/launch/launch_block.h"
+#include "runtime/launch/printf_format.h"
+#include "runtime/launch/worker_pool.h"
+#include "support/terminal.h"
+
+namespace clscope::runtime {
+namespace {
+
+int64_t hostPrintf(Worker* worker, uint64_t item, const char* format, const std::byte* arguments) noexcept {
+  try {
+    std::string text;
+    const int status = formatPrintf(text, format, arguments);
+    if (!worker->execution().reserveOutput(text.size() + sizeof(Printed))) return -1;
+    worker->printed().push_back({worker->groupIndex(), item, std::move(text)});
+    return status;
+  } catch (const std::exception&) {
+    return -1;
+  }
+}
+
+/// Unchecked code does not say what it wrote, and a later checked launch must not take that for unwritten.
+void assumeWritten(const std::vector<Argument>& arguments) {
+  for (const Argument& argument : arguments) {
+    const Region* region = regionOf(argument);
+    if (region != nullptr) region->allocation->written().markWritten(region->offset, region->size);
+  }
+}
+
+}  // namespace
+
+std::span<const abi::HostFunction> hostFunctions() {
+  static const auto& functions = *[] {
+    auto* all = new std::vector<abi::HostFunction>(checkHostFunctions().begin(), checkHostFunctions().end());
+    all->push_back({"__clscope_host_printf", reinterpret_cast<void*>(&hostPrintf)});
+    return all;
+  }();
+  return functions;
+}
+
+Execution::Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel)
+    : launch_(launch),
+      kernel_(std::move(kernel)),
+      range_(kernel_->observesGroups || kernel_->checks ? launch.range : regroupForSpeed(launch.range)),
+      groupCount_(volume(range_.groupCount())),
+      launchBlock_(makeLaunchBlock(*kernel_, range_, launch.arguments)),
+      workers_(workerCount()) {
+  launchBlock().interruptFlag = reinterpret_cast<uintptr_t>(&interrupted_);
+  if (kernel_->checks) checks_ = std::make_unique<LaunchChecks>(launch, *kernel_, launchBlock());
+}
+
+Execution::~Execution() = default;
+
+Worker& Execution::worker(unsigned index) {
+  std::unique_ptr<Worker>& worker = workers_[index];
+  if (!worker) worker = std::make_unique<Worker>(*this);
+  return *worker;
+}
+
+unsigned Execution::workersUsed() const {
+  return std::ranges::count_if(workers_, [](const std::unique_ptr<Worker>& worker) { return worker != nullptr; });
+}
+
+bool Execution::needsOrder() const { return checks_ && checks_->needsOrder(); }
+
+bool Execution::reserveOutput(size_t bytes) { return outputBytes_.fetch_add(bytes) + bytes <= kPrintfLimit; }
+
+void Execution::flushOutput() {
+  if (outputBytes_.load() == 0) return;
+  std::multimap<uint64_t, std::string> lines;
+  const Size3 groups = range_.groupCount();
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (!worker) continue;
+    for (Printed& printed : worker->printed()) {
+      Size3 id = range_.workItem(idAtIndex(printed.group, groups), printed.item).global;
+      for (size_t d = 0; d < 3; ++d) id[d] -= range_.offset[d];
+      lines.emplace(linearIndex(id, range_.global), std::move(printed.text));
+    }
+    worker->printed().clear();
+  }
+
+  std::string output;
+  for (const auto& [item, text] : lines) output += text;
+  std::fwrite(output.data(), 1, output.size(), stdout);
+  std::fflush(stdout);
+  if (outputBytes_.exchange(0) > kPrintfLimit) {
+    printWarning("kernel '" + kernel_->info->name + "' printed more than a launch's limit of 64 MiB; the rest is lost");
+  }
+}
+
+LaunchResult Execution::finish() {
+  flushOutput();
+  LaunchResult result{.abandoned = interrupted()};
+  if (!kernel_->options.checked) assumeWritten(launch_.arguments);
+  if (!checks_) return result;
+
+  std::vector<WorkerChecks*> workerChecks;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (worker) workerChecks.push_back(&worker->checks());
+  }
+  for (const Finding& finding : checks_->finish(workerChecks, result)) report(finding);
+  return result;
+}
+
+}  // namespace clscope::runtime

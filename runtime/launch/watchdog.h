@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+
+#include "runtime/launch/execution.h"
+
+namespace clscope::runtime {
+
+/// While it lives, a background thread interrupts the launch at --timeout or, if it is checked, at Ctrl-C, and shows
+/// the progress of a long launch on a terminal. A short launch pays for one uncontended lock.
+class Watch {
+ public:
+  explicit Watch(Execution& execution);
+  ~Watch();
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+
+  void addFinishedGroups(uint64_t count) { finishedGroups_.fetch_add(count, std::memory_order_relaxed); }
+
+  /// Hands a Ctrl-C that ended a launch on to the program. Call it once the findings are out.
+  static void forwardInterrupt();
+
+ private:
+  friend class Watchdog;
+
+  Execution& execution_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::atomic<uint64_t> finishedGroups_{0};
+};
+
+}  // namespace clscope::runtime
