@@ -99,9 +99,10 @@ CheckSet changeChecks(CheckSet checks, Value list) {
   return checks;
 }
 
+/// Anchored to the working directory, which the program may leave.
 std::string outputPattern(Value value) {
-  expandOutputPath(value);
-  return std::string(value);
+  if (expandOutputPath(value).starts_with('/')) return std::string(value);
+  return replaceAll(absolutePath("./"), '%', "%%").append(value);
 }
 
 using enum OptionGroup;
@@ -115,7 +116,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"checks", "LIST", Reports, "Turn kinds of finding on or off, in order: no-race,leak or none,out-of-bounds",
      [](Settings& s, Value v) { s.checks = changeChecks(s.checks, v); }, true},
     {"suppressions", "FILE", Reports, "Hide the findings that FILE lists",
-     [](Settings& s, Value v) { s.suppressionFiles.emplace_back(v); }, true},
+     [](Settings& s, Value v) { s.suppressionFiles.push_back(absolutePath(std::string(v))); }, true},
     {"print-suppressions", "", Reports, "With each finding, print the entry that would hide it",
      [](Settings& s, Value v) { s.printSuppressions = onOrOff(v); }},
     {"error-exitcode", "N", Reports, "Exit with N after an error finding (default 86)",

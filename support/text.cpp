@@ -34,13 +34,13 @@ size_t printableLength(std::string_view text) {
   return code >= kLeastCode[length] && isPrintable(code) ? length : 0;
 }
 
+}  // namespace
+
 std::string replaceAll(std::string_view text, char letter, std::string_view replacement) {
   std::string result;
   for (const char current : text) result += current == letter ? replacement : std::string_view(&current, 1);
   return result;
 }
-
-}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n\f\v";

@@ -43,6 +43,7 @@ struct Finding {
   HostStack hostStack;
   /// Of the memory object concerned, if there is one.
   HostStack createdAt;
+  std::string objectNoun = "buffer";
 
   // The rest is for findings in kernels.
   std::string kernel;

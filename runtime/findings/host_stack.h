@@ -36,4 +36,8 @@ class HostStack {
   std::shared_ptr<const Capture> capture_;
 };
 
+bool isPyopenclFile(const std::string& file);
+/// Whether the file belongs to Python or to a package installed for it.
+bool isInstalledPackage(const std::string& file);
+
 }  // namespace clscope::runtime

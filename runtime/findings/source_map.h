@@ -21,6 +21,8 @@ class SourceMap {
   std::vector<compiler::SourceLocation> programLines(const std::string& file, unsigned line) const;
   /// Every line of a Location::file, for listings; line 1 is at index 0. Empty for a file that this map does not know.
   const std::vector<std::string>& fileLines(const std::string& file) const;
+  /// False for a kernel that pyopencl generated with no snippet of the user's in it.
+  bool holdsUserCode() const;
 
  private:
   struct State;

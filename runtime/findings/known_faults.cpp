@@ -1,0 +1,29 @@
+#include "runtime/findings/known_faults.h"
+
+#include <algorithm>
+
+#include "runtime/findings/suppressing.h"
+
+namespace clscope::runtime {
+namespace {
+
+// In the form of a suppressions file.
+constexpr std::string_view kKnownFaults = R"(
+# The scan's first work-item reads global memory that the others wrote, after a barrier with only the local fence.
+data-race detail=wrong-fence kernel=*_lev[12] file=pyopencl/scan.py
+# In a partly filled group the scan adds up, and branches on, local memory that it never wrote, then drops the result.
+uninitialized-value kernel=*_lev[12] file=pyopencl/scan.py
+)";
+
+}  // namespace
+
+bool isKnownFault(const Finding& finding) {
+  static const auto& suppressions = *new std::vector(parseSuppressions(kKnownFaults, "<known faults>"));
+  const auto isUsers = [](const RelatedPlace& place) {
+    return place.location.line != 0 && !isPyopenclFile(place.location.file);
+  };
+  return matchesAny(suppressions, finding) && isPyopenclFile(finding.location.file) &&
+         std::ranges::none_of(finding.related, isUsers);
+}
+
+}  // namespace clscope::runtime

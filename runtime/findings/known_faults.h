@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/findings/finding.h"
+
+namespace clscope::runtime {
+
+/// Whether the finding is one of the known faults of pyopencl's own kernels, with no part in a user's snippet.
+bool isKnownFault(const Finding& finding);
+
+}  // namespace clscope::runtime

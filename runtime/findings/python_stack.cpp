@@ -1,0 +1,136 @@
+#include "runtime/findings/python_stack.h"
+
+#include <dlfcn.h>
+
+#include <optional>
+#include <string>
+
+#include "support/text.h"
+
+namespace clscope::runtime {
+namespace {
+
+struct PyObject;
+
+/// The part of CPython's C API that reads frames; it is the same from 3.9 on.
+struct PythonApi {
+  int (*isInitialized)();
+  int (*isFinalizing)();
+  void* (*thisThreadState)();
+  int (*acquireLock)();
+  void (*releaseLock)(int);
+  void (*fetchError)(PyObject**, PyObject**, PyObject**);
+  void (*restoreError)(PyObject*, PyObject*, PyObject*);
+  PyObject* (*threadFrame)(void*);
+  PyObject* (*frameCode)(PyObject*);
+  PyObject* (*frameBack)(PyObject*);
+  int (*frameLine)(PyObject*);
+  PyObject* (*intern)(const char*);
+  PyObject* (*attribute)(PyObject*, PyObject*);
+  const char* (*utf8)(PyObject*);
+  PyObject* (*encodePath)(PyObject*);
+  const char* (*bytes)(PyObject*);
+  void (*release)(PyObject*);
+};
+
+template <typename Function>
+bool bind(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+  return function != nullptr;
+}
+
+std::optional<PythonApi> findPython() {
+  PythonApi api{};
+  const bool found = bind(api.isInitialized, "Py_IsInitialized") &&
+                     (bind(api.isFinalizing, "Py_IsFinalizing") || bind(api.isFinalizing, "_Py_IsFinalizing")) &&
+                     bind(api.thisThreadState, "PyGILState_GetThisThreadState") &&
+                     bind(api.acquireLock, "PyGILState_Ensure") && bind(api.releaseLock, "PyGILState_Release") &&
+                     bind(api.fetchError, "PyErr_Fetch") && bind(api.restoreError, "PyErr_Restore") &&
+                     bind(api.threadFrame, "PyThreadState_GetFrame") && bind(api.frameCode, "PyFrame_GetCode") &&
+                     bind(api.frameBack, "PyFrame_GetBack") && bind(api.frameLine, "PyFrame_GetLineNumber") &&
+                     bind(api.intern, "PyUnicode_InternFromString") && bind(api.attribute, "PyObject_GetAttr") &&
+                     bind(api.utf8, "PyUnicode_AsUTF8") && bind(api.encodePath, "PyUnicode_EncodeFSDefault") &&
+                     bind(api.bytes, "PyBytes_AsString") && bind(api.release, "Py_DecRef");
+  return found ? std::optional(api) : std::nullopt;
+}
+
+/// Holds the interpreter's lock, and sets aside any exception in flight.
+class PythonScope {
+ public:
+  explicit PythonScope(const PythonApi& api) : api_(api), lockState_(api.acquireLock()) {
+    api_.fetchError(&type_, &value_, &traceback_);
+  }
+  PythonScope(const PythonScope&) = delete;
+  PythonScope& operator=(const PythonScope&) = delete;
+
+  ~PythonScope() {
+    api_.restoreError(type_, value_, traceback_);
+    api_.releaseLock(lockState_);
+  }
+
+ private:
+  const PythonApi& api_;
+  int lockState_;
+  PyObject* type_ = nullptr;
+  PyObject* value_ = nullptr;
+  PyObject* traceback_ = nullptr;
+};
+
+/// Copies the names out, because holding Python objects would need its lock to drop them.
+class PythonCapture final : public HostStack::Capture {
+ public:
+  PythonCapture(const PythonApi& api, void* thread, size_t maxFrames) {
+    constexpr size_t kUsualBytes = 512;
+    static PyObject* const kFileAttribute = api.intern("co_filename");
+    static PyObject* const kNameAttribute = api.intern("co_name");
+    names_.reserve(kUsualBytes);
+    lines_.reserve(maxFrames);
+
+    using Reference = std::unique_ptr<PyObject, void (*)(PyObject*)>;
+    Reference frame(api.threadFrame(thread), api.release);
+    for (; frame && lines_.size() < maxFrames; frame.reset(api.frameBack(frame.get()))) {
+      const Reference code(api.frameCode(frame.get()), api.release);
+      for (PyObject* attribute : {kFileAttribute, kNameAttribute}) {
+        const Reference name(api.attribute(code.get(), attribute), api.release);
+        if (const char* text = name ? api.utf8(name.get()) : "") {
+          names_ += text;
+        } else if (const Reference path(api.encodePath(name.get()), api.release); path) {
+          names_ += api.bytes(path.get());
+        }
+        names_ += '\0';
+      }
+      lines_.push_back(static_cast<unsigned>(std::max(api.frameLine(frame.get()), 0)));
+    }
+  }
+
+  bool empty() const { return lines_.empty(); }
+
+  std::vector<HostFrame> frames() const override {
+    const std::vector<std::string_view> names = split(names_, '\0');
+    std::vector<HostFrame> frames;
+    frames.reserve(lines_.size());
+    for (size_t index = 0; index < lines_.size(); ++index) {
+      frames.push_back({std::string(names[2 * index]), lines_[index], std::string(names[2 * index + 1])});
+    }
+    return frames;
+  }
+
+ private:
+  std::string names_;  ///< Each frame's file and function, each ended by a zero.
+  std::vector<unsigned> lines_;
+};
+
+}  // namespace
+
+std::shared_ptr<const HostStack::Capture> capturePythonStack(size_t maxFrames) {
+  static const std::optional<PythonApi> kPython = findPython();
+  if (!kPython || kPython->isInitialized() == 0 || kPython->isFinalizing() != 0) return nullptr;
+  void* thread = kPython->thisThreadState();
+  if (thread == nullptr) return nullptr;
+
+  const PythonScope scope(*kPython);
+  auto capture = std::make_shared<const PythonCapture>(*kPython, thread, maxFrames);
+  return capture->empty() ? nullptr : std::move(capture);
+}
+
+}  // namespace clscope::runtime

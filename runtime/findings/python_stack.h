@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/findings/host_stack.h"
+
+namespace clscope::runtime {
+
+/// The calling thread's Python frames, or null if it has none. Python is found in the process, not linked.
+std::shared_ptr<const HostStack::Capture> capturePythonStack(size_t maxFrames);
+
+}  // namespace clscope::runtime

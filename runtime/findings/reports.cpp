@@ -1,0 +1,167 @@
+#include "runtime/findings/reports.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+
+#include "runtime/findings/json_form.h"
+#include "runtime/findings/known_faults.h"
+#include "runtime/findings/source_candidates.h"
+#include "runtime/findings/suppressing.h"
+#include "runtime/findings/text_form.h"
+#include "support/fork_safe_mutex.h"
+#include "support/output_file.h"
+#include "support/paths.h"
+#include "support/run_status.h"
+#include "support/settings.h"
+
+namespace clscope::runtime {
+namespace {
+
+constexpr size_t kMaxFindings = 1000;
+
+struct Reports {
+  ForkSafeMutex mutex;
+  std::set<std::string> seen;
+  std::vector<KeptFinding> kept;
+  std::function<void(const Finding&)> printer;
+  std::set<std::string> unwritable;
+  std::map<std::string, std::vector<std::string>> hostFiles;
+};
+
+// Never destroyed: leaks are reported while the process exits.
+Reports& reports() {
+  static Reports& instance = *new Reports;
+  return instance;
+}
+
+std::vector<Suppression> readUserSuppressions() {
+  try {
+    return readSuppressions(settings().suppressionFiles);
+  } catch (const std::runtime_error& error) {
+    printError(error.what());
+    return {};
+  }
+}
+
+const std::vector<Suppression>& userSuppressions() {
+  static const auto& suppressions = *new std::vector(readUserSuppressions());
+  return suppressions;
+}
+
+int terminalStream() { return settings().batch ? STDOUT_FILENO : STDERR_FILENO; }
+
+/// Adds an entry to the file that `pattern` names in this process. Says so, once, if that cannot be done.
+bool append(const std::string& pattern, std::string_view entry) {
+  const OutputFile file(expandOutputPath(pattern), settings().statusFile);
+  try {
+    file.append(entry);
+    return true;
+  } catch (const std::runtime_error& error) {
+    const std::lock_guard lock(reports().mutex);
+    if (reports().unwritable.insert(pattern).second) printError(error.what());
+    return false;
+  }
+}
+
+/// Equal for findings of one kind on the same lines, whichever side of a race each starts from.
+std::string identityOf(const Finding& finding) {
+  std::set<std::string> lines;
+  const auto add = [&](const Location& at) { lines.insert(fmt::format("{}:{}:{}", at.file, at.line, at.text)); };
+  add(finding.location);
+  for (const RelatedPlace& related : finding.related) add(related.location);
+
+  std::string identity(nameOf(finding.kind));
+  for (const std::string& line : lines) identity += '\n' + line;
+  // With no line to tell them apart, different faults would pass for one.
+  if (finding.location.line == 0) identity += '\n' + finding.message;
+  return identity;
+}
+
+bool admit(const Finding& finding) {
+  const std::string identity = identityOf(finding);
+  const std::lock_guard lock(reports().mutex);
+  std::set<std::string>& seen = reports().seen;
+  if (seen.size() > kMaxFindings || !seen.insert(identity).second) return false;
+  if (seen.size() > kMaxFindings) printWarning(fmt::format("findings after the first {} are left out", kMaxFindings));
+  return seen.size() <= kMaxFindings;
+}
+
+void publish(const Finding& finding) {
+  const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter())};
+  if (const std::string& file = settings().reportFile; !file.empty()) {
+    append(file, isSarifPath(expandOutputPath(file)) ? findingAsSarif(finding) : kept.json + '\n');
+  }
+
+  std::unique_lock lock(reports().mutex);
+  reports().kept.push_back(kept);
+  const auto printer = reports().printer;
+  lock.unlock();
+
+  const bool isLogged = !settings().logFile.empty() && append(settings().logFile, kept.text);
+  if (printer) {
+    printer(finding);
+  } else if (!isLogged) {
+    writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream())));
+  }
+}
+
+}  // namespace
+
+bool isSuppressed(const Finding& finding) {
+  return !settings().checks.has(finding.kind) || matchesAny(userSuppressions(), finding) || isKnownFault(finding);
+}
+
+bool report(const Finding& finding) {
+  if (isSuppressed(finding) || !admit(finding)) return false;
+  if (finding.severity == Severity::Error) markRunFailed(settings().statusFile);
+  publish(finding);
+  return true;
+}
+
+Location locate(const HostStack& stack) {
+  const std::vector<HostFrame> frames = stack.frames();
+  if (frames.empty()) return {};
+  Location location{.file = frames.front().file, .line = frames.front().line};
+  if (location.line == 0) return location;
+
+  const std::lock_guard lock(reports().mutex);
+  const auto [file, isNew] = reports().hostFiles.try_emplace(location.file);
+  if (isNew) file->second = readSourceLines(location.file);
+  if (location.line <= file->second.size()) location.text = file->second[location.line - 1];
+  return location;
+}
+
+void openReports() {
+  userSuppressions();
+  for (const std::string& pattern : {settings().reportFile, settings().logFile}) {
+    if (!pattern.empty()) append(pattern, "");
+  }
+}
+
+void writeLog(std::string_view text) {
+  if (settings().logFile.empty() || !append(settings().logFile, text)) writeAll(terminalStream(), text);
+}
+
+void setFindingPrinter(std::function<void(const Finding&)> printer) {
+  const std::lock_guard lock(reports().mutex);
+  reports().printer = std::move(printer);
+}
+
+std::vector<KeptFinding> keptFindings() {
+  const std::lock_guard lock(reports().mutex);
+  return reports().kept;
+}
+
+void forgetFindings() {
+  const std::lock_guard lock(reports().mutex);
+  reports().seen.clear();
+  reports().kept.clear();
+  reports().hostFiles.clear();
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/findings/finding.h"
+
+namespace clscope::runtime {
+
+/// Reads the suppressions and creates this process's report and log, so that they exist after a clean run too.
+void openReports();
+
+/// Writes where findings are printed: to --log, else to stdout under --batch, else to stderr.
+void writeLog(std::string_view text);
+
+/// Has `printer` called for each new finding instead of printing it on the terminal. An empty function undoes that.
+void setFindingPrinter(std::function<void(const Finding&)> printer);
+
+struct KeptFinding {
+  std::string json;
+  std::string text;
+};
+
+/// The findings reported since the last forgetFindings(), oldest first.
+std::vector<KeptFinding> keptFindings();
+/// Starts afresh: a bug that was reported before is reported again.
+void forgetFindings();
+
+}  // namespace clscope::runtime

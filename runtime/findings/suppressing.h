@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "runtime/findings/finding.h"
+#include "support/suppressions.h"
+
+namespace clscope::runtime {
+
+bool matchesAny(std::span<const Suppression> suppressions, const Finding& finding);
+
+/// An entry that hides this finding and still does so after its line has moved.
+Suppression suppressionFor(const Finding& finding);
+
+}  // namespace clscope::runtime

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/findings/finding.h"
+#include "support/terminal.h"
+
+namespace clscope::runtime {
+
+/// A finding as people read it. Every line ends in a line feed, and all of it is safe to print.
+std::string formatFinding(const Finding& finding, const Painter& paint);
+
+/// "(5,0,0)".
+std::string formatId(const Size3& id);
+
+}  // namespace clscope::runtime

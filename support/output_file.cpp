@@ -1,0 +1,84 @@
+#include "support/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "support/file_descriptor.h"
+#include "support/finding_kind.h"
+#include "support/run_status.h"
+#include "support/terminal.h"
+
+namespace clscope {
+namespace {
+
+constexpr std::string_view kSarifEnd = "\n]}]}\n";
+
+std::string sarifStart() {
+  std::string rules;
+  for (unsigned index = 0; index < kFindingKindCount; ++index) {
+    const auto kind = static_cast<FindingKind>(index);
+    rules += fmt::format(R"({}{{"id":"{}","shortDescription":{{"text":"{}"}}}})", index == 0 ? "" : ",", nameOf(kind),
+                         describe(kind));
+  }
+  return fmt::format(R"({{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{)"
+                     R"("tool":{{"driver":{{"name":"clscope","version":"{}","rules":[{}]}}}},)"
+                     R"("columnKind":"unicodeCodePoints","results":[)",
+                     CLSCOPE_VERSION, rules);
+}
+
+bool holdsAt(int file, off_t offset, std::string_view expected) {
+  std::string found(expected.size(), '\0');
+  return offset >= 0 && pread(file, found.data(), found.size(), offset) > 0 && found == expected;
+}
+
+/// The results are the last thing in the document, so a new one takes the place of its closing brackets.
+bool appendSarif(int file, std::string_view result) {
+  const std::string start = sarifStart();
+  const off_t end = lseek(file, 0, SEEK_END) - static_cast<off_t>(kSarifEnd.size());
+  const bool isOurs = holdsAt(file, 0, start) && holdsAt(file, end, kSarifEnd);
+  if (isOurs && result.empty()) return true;
+
+  std::string text = isOurs ? "" : start;
+  if (isOurs && end > static_cast<off_t>(start.size())) text += ',';
+  if (!result.empty()) text.append("\n").append(result);
+  return ftruncate(file, isOurs ? end : 0) == 0 && writeAll(file, text.append(kSarifEnd));
+}
+
+/// A forked child shares the lock of a file that was open at the time, so closing the file would not release it.
+class FileLock {
+ public:
+  explicit FileLock(int file) : file_(file) { flock(file_, LOCK_EX); }
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock() { flock(file_, LOCK_UN); }
+
+ private:
+  int file_;
+};
+
+}  // namespace
+
+bool isSarifPath(std::string_view path) { return path.ends_with(".sarif"); }
+
+void OutputFile::append(std::string_view entry) const {
+  const auto require = [&](bool success) {
+    if (!success) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+  };
+  const int access = isSarifPath(path_) ? O_RDWR : O_WRONLY;
+  const FileDescriptor file(open(path_.c_str(), access | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE));
+  require(static_cast<bool>(file));
+
+  const FileLock lock(file.get());
+  // /dev/stdout may lead to a file that holds the program's own output.
+  struct stat status{};
+  const bool isOwnFile = !path_.starts_with("/dev/std") && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode);
+  if (isOwnFile && claimForRun(statusFile_, path_)) require(ftruncate(file.get(), 0) == 0);
+  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : writeAll(file.get(), entry));
+}
+
+}  // namespace clscope

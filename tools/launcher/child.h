@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace clscope::launcher {
+
+struct ChildEnd {
+  int status = 0;
+  int signal = 0;  ///< The signal that ended it, if one did.
+
+  bool succeeded() const { return status == 0 && signal == 0; }
+};
+
+/// Runs `body` in a child process, which exits with its result and does not outlive this one.
+pid_t startChild(const std::function<int()>& body);
+ChildEnd waitForChild(pid_t child);
+
+/// Becomes the program. If that fails, says why and returns the status that a shell would give.
+int execute(std::vector<std::string> program);
+
+/// Runs a program on this process's terminal and streams, passing on the signals that are sent to this process.
+ChildEnd runInForeground(const std::vector<std::string>& program);
+
+/// Ends this process by the child's signal, or returns the child's status.
+int endLike(const ChildEnd& end);
+
+}  // namespace clscope::launcher

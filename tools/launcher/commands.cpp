@@ -1,0 +1,48 @@
+#include "tools/launcher/commands.h"
+
+#include <array>
+
+#include "support/options.h"
+#include "tools/launcher/run.h"
+
+namespace clscope::launcher {
+namespace {
+
+/// `flags`, then those of the option table.
+std::vector<Flag> withOptions(std::vector<Flag> flags, OptionGroup lastGroup) {
+  // In the order of OptionGroup.
+  constexpr std::array kHeadings{"Reports", "Execution", "Device", "Debugger"};
+  for (const Option& option : options()) {
+    if (option.group > lastGroup) continue;
+    flags.push_back({"--" + std::string(option.name), std::string(option.valueName), std::string(option.help),
+                     kHeadings[static_cast<size_t>(option.group)]});
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::span<const Command> commands() {
+  static const std::vector<Command> kCommands{
+      {.name = "run",
+       .arguments = "[OPTIONS] -- PROGRAM ARGS...",
+       .summary = "Run a program on the clscope device, with every check on",
+       .flags = withOptions({{"--fast", "", "Run at full speed, with no checks", "Execution"}}, OptionGroup::Device),
+       .examples = {"clscope run -- python reduce.py", "clscope run --fast -- ./simulation --steps 1000",
+                    "clscope run --report findings.sarif --checks leak -- ctest",
+                    "mpirun -n 4 clscope run --log 'rank%q{OMPI_COMM_WORLD_RANK}.log' -- ./solver"},
+       .run = runCommand},
+      {.name = "debug",
+       .arguments = "[OPTIONS] [-ex COMMAND]... [-x FILE] [--batch] -- PROGRAM ARGS...",
+       .summary = "Run a program and stop in its kernels, at a gdb-like prompt",
+       .flags = withOptions({{"-ex", "COMMAND", "Run a debugger command at the first stop", "Debugger"},
+                             {"-x", "FILE", "Run the debugger commands in FILE at the first stop", "Debugger"}},
+                            OptionGroup::Debugger),
+       .examples = {"clscope debug -- python reduce.py", "clscope debug -ex continue -- python reduce.py",
+                    "clscope debug --batch -ex 'break 16 item 5' -ex continue -ex 'info locals' -- python reduce.py"},
+       .run = debugCommand},
+  };
+  return kCommands;
+}
+
+}  // namespace clscope::launcher

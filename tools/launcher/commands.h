@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clscope::launcher {
+
+/// The exit status for a mistake on the command line, or other trouble of our own.
+inline constexpr int kTroubleStatus = 2;
+
+inline constexpr std::string_view kSummary = "run, check and debug OpenCL programs on a software device";
+
+struct Flag {
+  std::string name;       ///< With its dashes.
+  std::string valueName;  ///< Empty for a switch.
+  std::string help;
+  std::string heading;
+};
+
+struct GivenFlag {
+  std::string name;
+  std::string value;  ///< "1" for a switch.
+};
+
+struct Invocation {
+  std::vector<GivenFlag> flags;  ///< In the order typed.
+  std::vector<std::string> program;
+};
+
+/// A subcommand. The parser, --help, the manual page and shell completion all read this table.
+struct Command {
+  std::string name;
+  std::string arguments;
+  std::string summary;
+  std::vector<Flag> flags;
+  std::vector<std::string> examples;
+  /// Returns the exit status. Throws std::exception with a message for the user.
+  int (*run)(const Invocation& invocation);
+};
+
+std::span<const Command> commands();
+
+}  // namespace clscope::launcher

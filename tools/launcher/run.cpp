@@ -1,0 +1,94 @@
+#include "tools/launcher/run.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <system_error>
+
+#include "support/options.h"
+#include "support/output_file.h"
+#include "support/paths.h"
+#include "support/suppressions.h"
+#include "support/text.h"
+#include "tools/launcher/child.h"
+#include "tools/launcher/run_environment.h"
+
+namespace clscope::launcher {
+namespace {
+
+void addCommandFile(const std::string& file) {
+  const std::optional<std::string> text = readFile(file);
+  if (!text) throw std::system_error(errno, std::generic_category(), "-x: cannot read " + file);
+  for (const std::string_view line : splitLines(*text)) {
+    if (!trim(line).empty() && !trim(line).starts_with('#')) setOption("commands", std::string(line));
+  }
+}
+
+void applyFlag(const GivenFlag& flag) {
+  try {
+    if (flag.name == "--fast") {
+      setOption("mode", "fast");
+    } else if (flag.name == "-ex") {
+      setOption("commands", flag.value);
+    } else if (flag.name == "-x") {
+      addCommandFile(flag.value);
+    } else {
+      setOption(flag.name.substr(2), flag.value);
+    }
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(flag.name + ": " + error.what());
+  }
+}
+
+/// What follows `clscope debug` in a command that meets the same findings.
+std::string rerunWords(const Invocation& invocation) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : invocation.flags) {
+    const auto row = std::ranges::find(options(), name.substr(2), &Option::name);
+    const bool isDeviceFlag = row != options().end() && row->group == OptionGroup::Device;
+    if (isDeviceFlag || name == "--checks" || name == "--suppressions") words.insert(words.end(), {name, value});
+  }
+  words.emplace_back("--");
+  words.insert(words.end(), invocation.program.begin(), invocation.program.end());
+  return shellJoin(words);
+}
+
+/// Other files are created by the processes whose names they bear.
+bool namesOneFile(const std::string& pattern) { return pattern.find("%p") == std::string::npos && pattern.find("%q") == std::string::npos; }
+
+/// Finds trouble with the files before the program starts, and fixes their paths in case it changes directory.
+void prepareFiles(const Settings& settings) {
+  readSuppressions(settings.suppressionFiles);
+  clearOption("suppressions");
+  for (const std::string& file : settings.suppressionFiles) setOption("suppressions", file);
+
+  for (const auto& [name, pattern] : {std::pair("report", settings.reportFile), std::pair("log", settings.logFile)}) {
+    if (pattern.empty()) continue;
+    setOption(name, pattern);
+    if (namesOneFile(pattern)) OutputFile(expandOutputPath(pattern), settings.statusFile).append("");
+  }
+}
+
+int launch(const Invocation& invocation, const std::string& mode) {
+  if (invocation.program.empty()) throw std::invalid_argument("no program given; name it after '--'");
+  setOption("mode", mode);
+  for (const GivenFlag& flag : invocation.flags) applyFlag(flag);
+  setOption("rerun", rerunWords(invocation));
+
+  ChildEnd end;
+  {
+    const RunEnvironment environment;
+    const Settings settings = settingsFromEnvironment();
+    prepareFiles(settings);
+    end = runInForeground(invocation.program);
+    if (end.succeeded() && environment.hasErrorFindings()) return settings.errorExitCode;
+  }
+  return endLike(end);
+}
+
+}  // namespace
+
+int runCommand(const Invocation& invocation) { return launch(invocation, "check"); }
+
+int debugCommand(const Invocation& invocation) { return launch(invocation, "debug"); }
+
+}  // namespace clscope::launcher

@@ -1,0 +1,59 @@
+#include "tools/launcher/run_environment.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+
+#include "support/options.h"
+#include "support/output_file.h"
+#include "support/paths.h"
+#include "support/process.h"
+#include "support/run_status.h"
+
+namespace clscope::launcher {
+
+namespace fs = std::filesystem;
+
+std::string libraryPath() {
+  const fs::path library = fs::path(executablePath()).parent_path().parent_path() / "lib" / "libclscope.so";
+  if (!fs::exists(library)) throw std::runtime_error("the installation is incomplete: no " + library.string());
+  return library;
+}
+
+void setOption(std::string_view name, const std::string& value) {
+  const Option& row = option(name);
+  if (value.empty()) throw std::invalid_argument("the value is empty");
+  Settings trial;
+  row.apply(trial, value);
+
+  const std::string earlier(row.repeatable ? environmentVariable(row.variable()) : "");
+  setenv(row.variable().c_str(), (earlier.empty() ? value : earlier + '\n' + value).c_str(), 1);
+}
+
+void clearOption(std::string_view name) { unsetenv(option(name).variable().c_str()); }
+
+RunEnvironment::RunEnvironment() : folder_(fs::absolute(fs::temp_directory_path()) / "clscope-XXXXXX") {
+  const std::string library = libraryPath();
+  if (mkdtemp(folder_.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot create " + folder_);
+  }
+  OutputFile(folder_ + "/clscope.icd", "").append(library + '\n');
+
+  // A folder, with its final slash, is the one form that every loader understands.
+  setenv("OCL_ICD_VENDORS", (folder_ + '/').c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
+  // The loader in pyopencl's wheels lists platforms of its own regardless.
+  setenv("PYOPENCL_CTX", "clscope", 1);
+  setenv("PYOPENCL_TEST", "clscope", 1);
+  setOption("status-file", statusFile());
+}
+
+RunEnvironment::~RunEnvironment() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+bool RunEnvironment::hasErrorFindings() const { return hasRunFailed(statusFile()); }
+
+}  // namespace clscope::launcher

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clscope::launcher {
+
+/// The ICD that was built or installed with this launcher. Throws std::runtime_error if it is missing.
+std::string libraryPath();
+
+/// Sets an option's variable for the programs started from now on, or adds to it if the option is repeatable. Throws
+/// std::invalid_argument for a bad value.
+void setOption(std::string_view name, const std::string& value);
+void clearOption(std::string_view name);
+
+/// While it lives, programs started from this process see clscope as their only OpenCL platform.
+class RunEnvironment {
+ public:
+  RunEnvironment();
+  RunEnvironment(const RunEnvironment&) = delete;
+  RunEnvironment& operator=(const RunEnvironment&) = delete;
+  ~RunEnvironment();
+
+  bool hasErrorFindings() const;
+
+ private:
+  std::string statusFile() const { return folder_ + "/failed"; }
+
+  std::string folder_;
+};
+
+}  // namespace clscope::launcher
