@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_package(OpenCL REQUIRED)
+
+# The .cpp files of each folder make one GoogleTest program, which reaches the device through the system's loader.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+foreach(source ${test_sources})
+  cmake_path(GET source PARENT_PATH area)
+  if(NOT TARGET ${area}_tests)
+    add_executable(${area}_tests)
+    set_target_properties(${area}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_include_directories(${area}_tests PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_options(${area}_tests PRIVATE -O0 -g1)
+    target_link_libraries(${area}_tests PRIVATE GTest::gtest_main OpenCL::OpenCL clscope_support)
+  endif()
+  target_sources(${area}_tests PRIVATE ${source})
+endforeach()

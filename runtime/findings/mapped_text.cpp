@@ -24,7 +24,8 @@ void borrowOrigins(std::span<const SourceToken> tokens, const SourceCorpus& corp
     }
   }
   for (size_t index = tokens.size() - 1; index-- > 0;) {
-    if (origins[index] == kNoOrigin && tokens[index].line == tokens[index + 1].line) origins[index] = origins[index + 1];
+    if (origins[index] == kNoOrigin && tokens[index].line == tokens[index + 1].line)
+      origins[index] = origins[index + 1];
   }
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/findings/source_alignment.h"
 
 #include <algorithm>
-#include <functional>
 #include <tuple>
 #include <unordered_map>
 
@@ -93,7 +92,7 @@ class Aligner {
       if (found != seeds_.end()) found->second.push_back(position);
     }
     for (auto& [key, positions] : seeds_) {
-      std::ranges::stable_sort(positions, {}, [&](uint32_t position) { return tieBreak(position); });
+      std::ranges::sort(positions, {}, [&](uint32_t position) { return std::pair(tieBreak(position), position); });
     }
   }
 
@@ -133,9 +132,10 @@ class Aligner {
     }
 
     std::ranges::sort(result, {}, [](const Path& path) { return std::tuple(path.next, path.inGap, -path.score); });
-    const auto twins = std::ranges::unique(result, {}, [](const Path& path) { return std::pair(path.next, path.inGap); });
+    const auto twins =
+        std::ranges::unique(result, {}, [](const Path& path) { return std::pair(path.next, path.inGap); });
     result.erase(twins.begin(), twins.end());
-    std::ranges::stable_sort(result, std::greater(), &Path::score);
+    std::ranges::sort(result, {}, [](const Path& path) { return std::tuple(-path.score, path.next, path.inGap); });
     result.resize(std::min(result.size(), kMaxPaths));
     return result;
   }

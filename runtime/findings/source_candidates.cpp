@@ -32,7 +32,7 @@ bool isHostFile(const fs::path& path) {
   return std::ranges::count(kExtensions, path.extension().string()) != 0;
 }
 
-/// Host files directly in the folder, and kernel files a few levels down.
+/// Kernel files down to a few levels below the folder, then the host files directly in it.
 std::vector<fs::path> sourcesIn(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
@@ -44,7 +44,7 @@ std::vector<fs::path> sourcesIn(const fs::path& folder) {
       entry.disable_recursion_pending();
     }
   }
-  std::ranges::sort(paths);
+  std::ranges::sort(paths, {}, [](const fs::path& path) { return std::pair(!isKernelFile(path), path.string()); });
   return paths;
 }
 
@@ -82,7 +82,6 @@ class Collector {
   size_t bytes_ = 0;
 };
 
-/// Kernel files first.
 std::vector<fs::path> nearbySources(const std::vector<HostFrame>& userFrames) {
   std::vector<fs::path> folders;
   for (const HostFrame& frame : userFrames) {
@@ -101,7 +100,6 @@ std::vector<fs::path> nearbySources(const std::vector<HostFrame>& userFrames) {
   for (const fs::path& folder : folders) {
     if (searched.insert(folder).second) std::ranges::move(sourcesIn(folder), std::back_inserter(files));
   }
-  std::ranges::stable_partition(files, isKernelFile);
   return files;
 }
 

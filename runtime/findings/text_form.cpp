@@ -75,7 +75,8 @@ std::vector<std::string> hostLines(const Finding& finding) {
 std::string debugCommand(const Finding& finding) {
   const bool canStopThere = finding.workItem && finding.kind != FindingKind::Hang;
   if (!canStopThere || settings().mode == Mode::Debug) return {};
-  return "clscope debug -ex continue " + (settings().rerun.empty() ? "-- " + shellJoin(commandLine()) : settings().rerun);
+  return "clscope debug -ex continue " +
+         (settings().rerun.empty() ? "-- " + shellJoin(commandLine()) : settings().rerun);
 }
 
 }  // namespace
@@ -85,8 +86,9 @@ std::string formatId(const Size3& id) { return fmt::format("({},{},{})", id[0], 
 std::string formatFinding(const Finding& finding, const Painter& paint) {
   const bool isError = finding.severity == Severity::Error;
   const std::string message = printable(fmt::format("{}: {}", nameOf(finding.kind), finding.message));
-  std::string text = diagnostic(finding.location, isError ? paint(Style::Red, "error:") : paint(Style::Magenta, "warning:"),
-                                paint(Style::Bold, message), paint);
+  std::string text =
+      diagnostic(finding.location, isError ? paint(Style::Red, "error:") : paint(Style::Magenta, "warning:"),
+                 paint(Style::Bold, message), paint);
   for (const RelatedPlace& related : finding.related) {
     const std::string who = related.workItem ? " by work-item " + formatId(related.workItem->global) : "";
     text += diagnostic(related.location, paint(Style::Cyan, "note:"), printable(related.message) + who, paint);

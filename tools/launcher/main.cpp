@@ -59,7 +59,8 @@ Invocation invocationOf(const CLI::App& parser, std::span<const std::string> wor
   std::map<const CLI::Option*, size_t> uses;
   for (const CLI::Option* option : parser.parse_order()) {
     const std::string& value = option->results().at(uses[option]++);
-    invocation.flags.push_back({typedName(option->get_name()), option->get_type_size() == 0 && value == "true" ? "1" : value});
+    invocation.flags.push_back(
+        {typedName(option->get_name()), option->get_type_size() == 0 && value == "true" ? "1" : value});
   }
 
   const std::vector<std::string> rest = parser.remaining();

@@ -53,7 +53,9 @@ std::string rerunWords(const Invocation& invocation) {
 }
 
 /// Other files are created by the processes whose names they bear.
-bool namesOneFile(const std::string& pattern) { return pattern.find("%p") == std::string::npos && pattern.find("%q") == std::string::npos; }
+bool namesOneFile(const std::string& pattern) {
+  return pattern.find("%p") == std::string::npos && pattern.find("%q") == std::string::npos;
+}
 
 /// Finds trouble with the files before the program starts, and fixes their paths in case it changes directory.
 void prepareFiles(const Settings& settings) {
