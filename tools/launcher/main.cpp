@@ -29,7 +29,7 @@ class HelpFormatter : public CLI::Formatter {
     return typedName(option->get_name(false, true));
   }
   std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_type_size() == 0 ? "" : ' ' + option->get_type_name();
+    return option->get_expected_min() == 0 ? "" : ' ' + option->get_type_name();
   }
 
  private:
@@ -60,7 +60,7 @@ Invocation invocationOf(const CLI::App& parser, std::span<const std::string> wor
   for (const CLI::Option* option : parser.parse_order()) {
     const std::string& value = option->results().at(uses[option]++);
     invocation.flags.push_back(
-        {typedName(option->get_name()), option->get_type_size() == 0 && value == "true" ? "1" : value});
+        {typedName(option->get_name()), option->get_expected_min() == 0 && value == "true" ? "1" : value});
   }
 
   const std::vector<std::string> rest = parser.remaining();
