@@ -1,0 +1,78 @@
+#include "runtime/commands/actions.h"
+
+#include <algorithm>
+#include <atomic>
+#include <tuple>
+
+#include "runtime/commands/command_checks.h"
+#include "runtime/launch/kernel_code.h"
+#include "runtime/memory/transfer.h"
+
+namespace clscope::runtime {
+namespace {
+
+const Region* regionOf(const Argument& argument) {
+  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) return buffer->region.get();
+  if (const auto* image = std::get_if<ImageArgument>(&argument)) return image->region.get();
+  return nullptr;
+}
+
+/// Empty unless an argument covers the whole allocation, so that its byte offsets are the allocation's.
+std::string_view argumentName(const Launch& launch, const Allocation& allocation) {
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    const Region* region = regionOf(launch.arguments[index]);
+    if (region != nullptr && region->allocation.get() == &allocation && region->size == allocation.size()) {
+      return launch.code->info().arguments[index].name;
+    }
+  }
+  return {};
+}
+
+void checkFootprint(const Launch& launch, std::vector<TouchedRange> footprint, CommandChecks& checks) {
+  // By name before address, so that the same run gives the same report.
+  std::ranges::sort(footprint, {}, [&](const TouchedRange& range) {
+    return std::tuple(argumentName(launch, *range.allocation), range.allocation.get(), range.written, range.offset);
+  });
+  checks.setLaunch(launch.code->info().name, launch.number);
+  for (auto range = footprint.begin(); range != footprint.end();) {
+    const TouchedRange& first = *range;
+    ByteIntervals intervals{{first.offset, first.offset}};
+    for (; range != footprint.end() && range->allocation == first.allocation && range->written == first.written;
+         ++range) {
+      if (range->offset > intervals.back().end) intervals.push_back({range->offset, range->offset});
+      intervals.back().end = std::max(intervals.back().end, range->offset + range->size);
+    }
+    checks.checkOrder(*first.allocation, std::move(intervals), first.written ? AccessMode::Write : AccessMode::Read,
+                      argumentName(launch, *first.allocation));
+  }
+}
+
+}  // namespace
+
+Command::Action copyAction(MemoryView target, MemoryView source) {
+  return [target = std::move(target), source = std::move(source)](CommandChecks& checks) {
+    checks.checkTransfer(source, AccessMode::Read);
+    checks.checkTransfer(target, AccessMode::Write);
+    copyBytes(target, source);
+  };
+}
+
+Command::Action fillAction(MemoryView target, std::vector<std::byte> pattern) {
+  return [target = std::move(target), pattern = std::move(pattern)](CommandChecks& checks) {
+    checks.checkTransfer(target, AccessMode::Write);
+    fillBytes(target, pattern);
+  };
+}
+
+Command::Action launchAction(Launch launch) {
+  static std::atomic<uint64_t> launches = 0;
+  launch.number = ++launches;
+  return [launch = std::move(launch)](CommandChecks& checks) {
+    LaunchResult result = runLaunch(launch);
+    if (!result.footprint.empty()) checkFootprint(launch, std::move(result.footprint), checks);
+    // The status that a GPU's watchdog gives.
+    if (result.abandoned) throw CommandFailure{CL_OUT_OF_RESOURCES};
+  };
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <atomic>
+#include <utility>
+#include <vector>
+
+#include "runtime/objects/object.h"
+
+namespace clscope::runtime {
+
+class Context : public Object {
+ public:
+  static constexpr ObjectType kType = ObjectType::Context;
+
+  explicit Context(std::vector<cl_context_properties> properties) : Object(kType), properties_(std::move(properties)) {}
+  ~Context() override { runDestructionCallbacks(); }
+
+  const std::vector<cl_context_properties>& properties() const { return properties_; }
+
+  void noteQueue(bool outOfOrder) { commandStreams_ += outOfOrder ? 2 : 1; }
+  /// False as long as one in-order queue is all that the context has had.
+  bool mayHaveUnorderedCommands() const { return commandStreams_ > 1; }
+
+ private:
+  std::vector<cl_context_properties> properties_;
+  std::atomic<uint64_t> commandStreams_ = 0;
+};
+
+/// An object that belongs to a context, and keeps it alive.
+class ContextObject : public Object {
+ public:
+  ContextObject(ObjectType type, Context& context) : Object(type), context_(share(context)) {}
+
+  Context& context() const { return *context_; }
+
+ private:
+  std::shared_ptr<Context> context_;
+};
+
+}  // namespace clscope::runtime

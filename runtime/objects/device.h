@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/objects/object.h"
+
+namespace clscope::runtime {
+
+struct Platform : Object {
+  static constexpr ObjectType kType = ObjectType::Platform;
+
+  Platform() : Object(kType) {}
+};
+
+/// The limits that the user can change are in Settings.
+struct Device : Object {
+  static constexpr ObjectType kType = ObjectType::Device;
+
+  /// Not the host's count: programs size their launches from it, and reports must not differ between machines.
+  static constexpr unsigned kComputeUnits = 16;
+  static constexpr size_t kMaxImage2DSize = 16384;
+  static constexpr size_t kMaxImage3DSize = 2048;
+  static constexpr size_t kMaxImageLayers = 2048;
+  static constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
+
+  Device() : Object(kType) {}
+
+  static uint64_t globalMemoryBytes();
+  static uint64_t maxAllocationBytes();
+  /// The clock of profiling information, which is the host's steady clock.
+  static uint64_t nanoseconds();
+};
+
+}  // namespace clscope::runtime
