@@ -50,6 +50,7 @@ void checkFootprint(const Launch& launch, std::vector<TouchedRange> footprint, C
 }  // namespace
 
 Command::Action copyAction(MemoryView target, MemoryView source) {
+  if (target.extent[0] == 0) return {};
   return [target = std::move(target), source = std::move(source)](CommandChecks& checks) {
     checks.checkTransfer(source, AccessMode::Read);
     checks.checkTransfer(target, AccessMode::Write);
@@ -58,6 +59,7 @@ Command::Action copyAction(MemoryView target, MemoryView source) {
 }
 
 Command::Action fillAction(MemoryView target, std::vector<std::byte> pattern) {
+  if (target.extent[0] == 0) return {};
   return [target = std::move(target), pattern = std::move(pattern)](CommandChecks& checks) {
     checks.checkTransfer(target, AccessMode::Write);
     fillBytes(target, pattern);

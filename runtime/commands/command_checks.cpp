@@ -73,9 +73,9 @@ void CommandChecks::checkOrder(Allocation& allocation, ByteIntervals intervals, 
   const std::string other = describeCommand(earlier.call, earlier.kernel);
   Finding finding = findingHere(FindingKind::CommandRace, allocation);
   finding.detail = mode == earlier.mode ? "write-write" : "read-write";
-  finding.message = fmt::format("{} {} {}, which {} {}, and nothing orders the two commands",
-                                describeCommand(command_.call, kernel_), verb(mode),
-                                describeBytes(conflict->bytes, allocation, argument), other, verb(earlier.mode));
+  finding.message =
+      fmt::format("{} {} {}, which {} {}, and nothing orders the two commands", describeCommand(command_.call, kernel_),
+                  verb(mode), describeBytes(conflict->bytes, allocation, argument), other, verb(earlier.mode));
   finding.hint = "put the first command's event in the second's wait list, or finish the first command's queue";
   finding.related.push_back({other + " enqueued here", locate(earlier.enqueuedAt)});
   report(finding);
@@ -110,6 +110,7 @@ Finding CommandChecks::findingHere(FindingKind kind, const Allocation& allocatio
           .location = locate(command_.enqueuedAt),
           .hostStack = command_.enqueuedAt,
           .createdAt = allocation.createdAt(),
+          .objectNoun = "memory object",
           .kernel = std::string(kernel_),
           .launch = launch_};
 }

@@ -48,10 +48,10 @@ RegionIndex& regionIndex() {
 
 }  // namespace
 
-Allocation::Allocation(size_t size, size_t alignment, bool written, HostStack createdAt)
+Allocation::Allocation(size_t size, size_t alignment, HostStack createdAt)
     : size_(size),
       createdAt_(std::move(createdAt)),
-      written_(size, written),
+      written_(size, false),
       history_(std::make_unique<AccessHistory>()) {
   alignment = std::max<size_t>(alignment, compiler::kBlockAlignment);
   const bool huge = size >= kHugePageBytes;
@@ -73,7 +73,9 @@ Allocation::Allocation(void* hostMemory, size_t size, HostStack createdAt)
       size_(size),
       createdAt_(std::move(createdAt)),
       written_(size, true),
-      history_(std::make_unique<AccessHistory>()) {}
+      history_(std::make_unique<AccessHistory>()) {
+  written_.keepWritten();
+}
 
 Allocation::~Allocation() = default;
 

@@ -29,7 +29,7 @@ class Allocation {
   static constexpr size_t kSlackBytes = 256;
 
   /// New storage, aligned to at least kBlockAlignment. `alignment` is 0 or a power of two.
-  Allocation(size_t size, size_t alignment, bool written, HostStack createdAt);
+  Allocation(size_t size, size_t alignment, HostStack createdAt);
   /// The host's own memory, used in place: it has any alignment and no slack.
   Allocation(void* hostMemory, size_t size, HostStack createdAt);
   ~Allocation();

@@ -36,8 +36,8 @@ void* allocateSvm(const Context& context, cl_svm_mem_flags flags, size_t size, s
   auto block = std::make_shared<SvmBlock>();
   block->context = &context;
   block->isFineGrained = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
-  // The host writes fine-grained memory without telling us.
-  block->allocation = std::make_shared<Allocation>(size, alignment, block->isFineGrained, createdAt);
+  block->allocation = std::make_shared<Allocation>(size, alignment, createdAt);
+  if (block->isFineGrained) block->allocation->written().keepWritten();
   block->size = size;
   block->kind = Region::Kind::Svm;
   block->kernelMayRead = (flags & CL_MEM_WRITE_ONLY) == 0;

@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+
+#include "support/settings.h"
 
 namespace clscope::runtime {
 
@@ -12,6 +15,14 @@ uint64_t Device::globalMemoryBytes() {
 }
 
 uint64_t Device::maxAllocationBytes() { return globalMemoryBytes() / 2; }
+
+size_t Device::preferredGroupSizeMultiple() {
+  return std::min<size_t>(settings().subGroupSize, settings().maxWorkGroupSize);
+}
+
+size_t Device::subGroupCount(size_t groupSize) {
+  return (groupSize + settings().subGroupSize - 1) / settings().subGroupSize;
+}
 
 uint64_t Device::nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

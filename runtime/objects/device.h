@@ -28,6 +28,9 @@ struct Device : Object {
 
   static uint64_t globalMemoryBytes();
   static uint64_t maxAllocationBytes();
+  static size_t preferredGroupSizeMultiple();
+  /// How many sub-groups a work-group of this size has.
+  static size_t subGroupCount(size_t groupSize);
   /// The clock of profiling information, which is the host's steady clock.
   static uint64_t nanoseconds();
 };

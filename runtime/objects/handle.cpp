@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "support/fork_safe_mutex.h"
+
 namespace clscope::runtime {
 namespace {
 
@@ -30,7 +32,7 @@ struct HandleTable {
 
   std::span<const std::span<Handle>> usedChunks() const { return std::span(chunks).first(chunkCount); }
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::array<std::span<Handle>, 32> chunks;
   std::atomic<size_t> chunkCount = 0;
   std::span<Handle> unused;

@@ -1,5 +1,7 @@
 #include "runtime/objects/kernel_object.h"
 
+#include <fmt/core.h>
+
 #include <limits>
 
 #include "runtime/launch/kernel_code.h"
@@ -24,6 +26,11 @@ std::shared_ptr<KernelObject> KernelObject::clone() const {
 }
 
 const compiler::KernelInfo& KernelObject::info() const { return code_->info(); }
+
+std::string KernelObject::describeArgument(size_t index) const {
+  const compiler::ArgumentInfo& argument = info().arguments[index];
+  return fmt::format("argument {} ({} {}) of kernel '{}'", index, argument.typeName, argument.name, info().name);
+}
 
 void KernelObject::setArgument(size_t index, Argument value, std::weak_ptr<Object> owner) {
   const std::lock_guard lock(mutex_);

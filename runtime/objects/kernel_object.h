@@ -20,6 +20,8 @@ class KernelObject : public ContextObject {
   ProgramObject& program() const { return *program_; }
   const std::shared_ptr<KernelCode>& code() const { return code_; }
   const compiler::KernelInfo& info() const;
+  /// "argument 1 (float factor) of kernel 'scale'"
+  std::string describeArgument(size_t index) const;
 
   /// A kernel does not keep `owner` alive, as the specification says, but an enqueued launch does.
   void setArgument(size_t index, Argument value, std::weak_ptr<Object> owner = {});

@@ -1,0 +1,129 @@
+#include "icd/errors.h"
+
+#include <array>
+#include <string_view>
+
+#include "runtime/findings/finding.h"
+#include "runtime/launch/mode.h"
+#include "runtime/objects/handle.h"
+#include "support/terminal.h"
+
+namespace clscope::icd {
+namespace {
+
+/// From CL_INVALID_VALUE downwards.
+constexpr std::array kInvalidNames{"VALUE",
+                                   "DEVICE_TYPE",
+                                   "PLATFORM",
+                                   "DEVICE",
+                                   "CONTEXT",
+                                   "QUEUE_PROPERTIES",
+                                   "COMMAND_QUEUE",
+                                   "HOST_PTR",
+                                   "MEM_OBJECT",
+                                   "IMAGE_FORMAT_DESCRIPTOR",
+                                   "IMAGE_SIZE",
+                                   "SAMPLER",
+                                   "BINARY",
+                                   "BUILD_OPTIONS",
+                                   "PROGRAM",
+                                   "PROGRAM_EXECUTABLE",
+                                   "KERNEL_NAME",
+                                   "KERNEL_DEFINITION",
+                                   "KERNEL",
+                                   "ARG_INDEX",
+                                   "ARG_VALUE",
+                                   "ARG_SIZE",
+                                   "KERNEL_ARGS",
+                                   "WORK_DIMENSION",
+                                   "WORK_GROUP_SIZE",
+                                   "WORK_ITEM_SIZE",
+                                   "GLOBAL_OFFSET",
+                                   "EVENT_WAIT_LIST",
+                                   "EVENT",
+                                   "OPERATION",
+                                   "GL_OBJECT",
+                                   "BUFFER_SIZE",
+                                   "MIP_LEVEL",
+                                   "GLOBAL_WORK_SIZE",
+                                   "PROPERTY",
+                                   "IMAGE_DESCRIPTOR",
+                                   "COMPILER_OPTIONS",
+                                   "LINKER_OPTIONS",
+                                   "DEVICE_PARTITION_COUNT",
+                                   "PIPE_SIZE",
+                                   "DEVICE_QUEUE"};
+
+std::string errorName(cl_int code) {
+  switch (code) {
+    case CL_OUT_OF_RESOURCES: return "CL_OUT_OF_RESOURCES";
+    case CL_MEM_COPY_OVERLAP: return "CL_MEM_COPY_OVERLAP";
+    case CL_IMAGE_FORMAT_MISMATCH: return "CL_IMAGE_FORMAT_MISMATCH";
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET: return "CL_MISALIGNED_SUB_BUFFER_OFFSET";
+    default: return fmt::format("CL_INVALID_{}", kInvalidNames.at(CL_INVALID_VALUE - code));
+  }
+}
+
+void reportMisuse(const char* call, const ApiError& error) {
+  if (error.message.empty() || runtime::currentMode() == Mode::Fast) return;
+  runtime::Finding finding{.kind = FindingKind::ApiMisuse, .detail = errorName(error.code), .hint = error.hint};
+  finding.message = fmt::format("{}: {} ({})", call, error.message, finding.detail);
+  finding.hostStack = runtime::HostStack::capture();
+  finding.location = runtime::locate(finding.hostStack);
+  if (error.releasedHandle != nullptr) {
+    const runtime::HandleHistory history = runtime::historyOf(*error.releasedHandle);
+    for (const auto& [what, stack] :
+         {std::pair("created here", history.createdAt), {"released here", history.releasedAt}}) {
+      const runtime::Location place = runtime::locate(stack);
+      if (place.line != 0) finding.related.push_back({what, place});
+    }
+  }
+  runtime::report(finding);
+}
+
+}  // namespace
+
+void refuseFormatted(cl_int code, fmt::string_view reason, fmt::format_args values) {
+  throw ApiError{code, fmt::vformat(reason, values)};
+}
+
+void failQuietly(cl_int code) { throw ApiError{code}; }
+
+void requireNotNull(const void* pointer, const char* parameter) {
+  require(pointer != nullptr, CL_INVALID_VALUE, "{} is NULL", parameter);
+}
+
+void requireList(cl_uint count, const void* list, const char* parameter, cl_int code) {
+  require(list != nullptr || count == 0, code, "{} is NULL, but its count is {}", parameter, count);
+  require(list == nullptr || count != 0, code, "{} is not NULL, but its count is 0", parameter);
+}
+
+void requireCallbackForData(bool hasCallback, const void* userData) {
+  require(hasCallback || userData == nullptr, CL_INVALID_VALUE, "pfn_notify is NULL, but user_data is not");
+}
+
+void requireVersion(unsigned version) {
+  require(version <= settings().clVersion, CL_INVALID_OPERATION,
+          "this call needs OpenCL {}.{}, but the device is OpenCL 1.2 (--cl-version)", version / 100,
+          version / 10 % 10);
+}
+
+cl_int handleFailure(const char* call) noexcept {
+  try {
+    try {
+      throw;
+    } catch (const ApiError& error) {
+      reportMisuse(call, error);
+      return error.code;
+    } catch (const std::bad_alloc&) {
+      return CL_OUT_OF_HOST_MEMORY;
+    } catch (const std::exception& error) {
+      printError(fmt::format("{} failed: {}", call, error.what()));
+      return CL_INVALID_OPERATION;
+    }
+  } catch (...) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}
+
+}  // namespace clscope::icd

@@ -1,0 +1,66 @@
+// How an entry point refuses a call.
+#pragma once
+
+#include <CL/cl.h>
+#include <fmt/core.h>
+
+#include <string>
+
+namespace clscope::runtime {
+struct Handle;
+}
+
+namespace clscope::icd {
+
+/// Ends a call with an error code. Unless the message is empty, it is reported as a misuse of the API.
+struct ApiError {
+  cl_int code;
+  std::string message;
+  std::string hint;
+  const runtime::Handle* releasedHandle = nullptr;  ///< The finding shows where it was made and released.
+};
+
+[[noreturn]] void refuseFormatted(cl_int code, fmt::string_view reason, fmt::format_args values);
+
+template <class... Values>
+[[noreturn]] void refuse(cl_int code, fmt::format_string<const Values&...> reason, const Values&... values) {
+  refuseFormatted(code, reason, fmt::make_format_args(values...));
+}
+
+template <class... Values>
+void require(bool condition, cl_int code, fmt::format_string<const Values&...> reason, const Values&... values) {
+  if (!condition) refuseFormatted(code, reason, fmt::make_format_args(values...));
+}
+
+/// For errors that correct programs meet, such as a failed build or the answer to a probe. They are no finding.
+[[noreturn]] void failQuietly(cl_int code);
+
+void requireNotNull(const void* pointer, const char* parameter);
+/// A count and an array must both be given, or neither.
+void requireList(cl_uint count, const void* list, const char* parameter, cl_int code = CL_INVALID_VALUE);
+void requireCallbackForData(bool hasCallback, const void* userData);
+/// Refuses a call that is newer than the device's version. `version` is 200 for OpenCL 2.0.
+void requireVersion(unsigned version);
+
+/// Reports the exception that is being handled, and returns its error code.
+cl_int handleFailure(const char* call) noexcept;
+
+/// The one place where an exception becomes an error code.
+cl_int guarded(const char* call, const auto& body) noexcept {
+  try {
+    body();
+    return CL_SUCCESS;
+  } catch (...) {
+    return handleFailure(call);
+  }
+}
+
+/// For calls that return a handle or a pointer, which is null after an error.
+auto guardedCreate(const char* call, cl_int* errorCode, const auto& body) noexcept {
+  decltype(body()) result = nullptr;
+  const cl_int code = guarded(call, [&] { result = body(); });
+  if (errorCode != nullptr) *errorCode = code;
+  return result;
+}
+
+}  // namespace clscope::icd
