@@ -4,19 +4,31 @@ set(base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c
 set(packed ${CMAKE_CURRENT_BINARY_DIR}/builtins.bin)
 set(packed_index ${CMAKE_CURRENT_BINARY_DIR}/builtins.index)
 
-file(GLOB library_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/library/*.cl)
-foreach(source IN LISTS library_sources)
-  cmake_path(GET source STEM name)
+# Adds to library_bitcode. Further arguments are the compiler's.
+function(clscope_compile_builtins source name)
   set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(
     OUTPUT ${bitcode}
     COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --target=spir64 -cl-std=CL3.0 -O2 -fno-vectorize -fno-slp-vectorize
-            -fno-unroll-loops -fno-jump-tables -fno-builtin -fno-strict-aliasing -Wall -Werror -I${PROJECT_SOURCE_DIR}
-            -MD -MF ${bitcode}.d -c -emit-llvm ${source} -o ${bitcode}
+            -fno-unroll-loops -fno-jump-tables -fno-strict-aliasing -Wall -Werror -I${PROJECT_SOURCE_DIR}
+            # Rather compute both sides of a choice than branch.
+            -mllvm -two-entry-phi-node-folding-threshold=100 -mllvm -phi-node-folding-threshold=100
+            ${ARGN} -MD -MF ${bitcode}.d -c -emit-llvm ${source} -o ${bitcode}
     DEPENDS ${source}
     DEPFILE ${bitcode}.d
     VERBATIM)
-  list(APPEND library_bitcode ${bitcode})
+  set(library_bitcode ${library_bitcode} ${bitcode} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/library/*.cl)
+foreach(source IN LISTS library_sources)
+  cmake_path(GET source STEM name)
+  if(source MATCHES "/real/[^/]*$")
+    clscope_compile_builtins(${source} ${name}_float -DREAL_BITS=32)
+    clscope_compile_builtins(${source} ${name}_double -DREAL_BITS=64)
+  else()
+    clscope_compile_builtins(${source} ${name})
+  endif()
 endforeach()
 
 add_executable(pack_builtins builtins/build_tools/pack_builtins.cpp builtins/plain_ir.cpp builtins/signature.cpp)

@@ -7,7 +7,7 @@ namespace clscope::compiler {
 namespace {
 
 /// Those that need OpenCL 2.0 come last.
-constexpr size_t kOpenCl12Extensions = 11;
+constexpr size_t kOpenCl12Extensions = 10;
 constexpr auto kExtensions = std::to_array<LanguageFeature>({
     {"cl_khr_byte_addressable_store"},
     {"cl_khr_global_int32_base_atomics"},
@@ -19,7 +19,6 @@ constexpr auto kExtensions = std::to_array<LanguageFeature>({
     {"cl_khr_fp16"},
     {"cl_khr_fp64"},
     {"cl_khr_3d_image_writes"},
-    {"cl_khr_depth_images"},
     {"cl_khr_subgroups"},
     {"cl_khr_subgroup_extended_types"},
     {"cl_khr_subgroup_non_uniform_vote"},

@@ -24,12 +24,10 @@ using namespace llvm;
 
 /// libclc supplies the scalar overloads of these, except those that we define.
 constexpr StringLiteral kFromLibclc =
-    " abs abs_diff add_sat clz ctz hadd mad_hi mad_sat mul_hi popcount rhadd rotate sub_sat upsample max min clamp"
-    " mul24 mad24 degrees radians mix sign smoothstep step"
-    " acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt ceil copysign cos cosh cospi erf erfc"
-    " exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod fract frexp hypot ilogb ldexp lgamma lgamma_r log log10"
-    " log1p log2 logb mad maxmag minmag modf nan nextafter pow pown powr remainder remquo rint rootn round rsqrt sin"
-    " sincos sinh sinpi sqrt tan tanh tanpi tgamma trunc ";
+    " abs abs_diff add_sat clamp clz ctz hadd mad_hi mad_sat max min mul_hi popcount rhadd rotate sub_sat upsample"
+    " degrees mix radians sign smoothstep step"
+    " acos acospi asin asinpi atan atanpi cbrt ceil copysign cospi fabs floor fma frexp ilogb lgamma lgamma_r logb mad"
+    " modf nan nextafter rint rsqrt sinpi sqrt tanpi trunc ";
 
 [[noreturn]] void fail(const Twine& message) { reportFatalUsageError(message); }
 

@@ -22,3 +22,15 @@ HELPER uint linearId(uint x, uint y, uint z) { return x + __clscope_group.size[0
 HELPER uint linearLocalId(void) {
   return linearId(__clscope_local_id(0), __clscope_local_id(1), __clscope_local_id(2));
 }
+
+/// Each is one instruction, and gives the limit for a NaN.
+#define DEFINE_LIMITS(T)                                           \
+  HELPER T atLeast(T x, T limit) { return x > limit ? x : limit; } \
+  HELPER T atMost(T x, T limit) { return x < limit ? x : limit; }
+DEFINE_LIMITS(int)
+DEFINE_LIMITS(uint)
+DEFINE_LIMITS(float)
+DEFINE_LIMITS(double)
+DEFINE_LIMITS(int4)
+DEFINE_LIMITS(uint4)
+DEFINE_LIMITS(float4)

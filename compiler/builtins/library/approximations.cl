@@ -1,0 +1,31 @@
+// Functions that may be less exact than usual. Most are not, because the exact ones cost no more.
+#include "library.h"
+
+#define DEFINE_AS(name, target)                                   \
+  BUILTIN float half_##name(float x) { return target; }           \
+  BUILTIN float native_##name(float x) { return target; }
+
+DEFINE_AS(exp, exp(x))
+DEFINE_AS(exp2, exp2(x))
+DEFINE_AS(exp10, exp10(x))
+DEFINE_AS(log, log(x))
+DEFINE_AS(log2, log2(x))
+DEFINE_AS(log10, log10(x))
+DEFINE_AS(recip, 1 / x)
+DEFINE_AS(sqrt, __builtin_sqrtf(x))
+DEFINE_AS(rsqrt, 1 / __builtin_sqrtf(x))
+
+BUILTIN float native_sin(float x) { return half_sin(x); }
+BUILTIN float native_cos(float x) { return half_cos(x); }
+BUILTIN float native_tan(float x) { return half_tan(x); }
+
+BUILTIN float half_divide(float x, float y) { return x / y; }
+BUILTIN float native_divide(float x, float y) { return x / y; }
+BUILTIN float half_powr(float x, float y) { return exp2(y * log2(x)); }
+BUILTIN float native_powr(float x, float y) { return half_powr(x, y); }
+
+// Beyond 24 bits the result is ours to choose, and a plain product keeps the stride of an index.
+BUILTIN uint mul24(uint x, uint y) { return x * y; }
+BUILTIN int mul24(int x, int y) { return (uint)x * y; }
+BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
+BUILTIN int mad24(int x, int y, int z) { return (uint)x * y + z; }

@@ -1,0 +1,106 @@
+#include "real.h"
+
+/// For |x| >= 1: x less the nearest multiple of pi/2, and that multiple's number modulo 4.
+double2 __clscope_reduce_large_angle(double x);
+
+/// An angle as quarters pi/2 + rest. Only the two low bits of `quarters` count.
+typedef struct {
+  Bits quarters;
+  Real sine;    ///< Of the rest.
+  Real cosine;
+} Angle;
+
+HELPER Angle angleOf(Real x, bool mayBeLarge) {
+  const Real a = magnitude(x);
+  const Real rounded = a * (Real)M_2_PI + ROUNDER;
+  const Real n = rounded - ROUNDER;
+  Bits quarters = bitsOf(rounded);
+  Real r = fused(n, BY_WIDTH(-0x1.921fb6p+0f, -0x1.921fb54442d18p+0), a);
+  r = fused(n, BY_WIDTH(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), r);
+  r = fused(n, BY_WIDTH(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), r);
+  if (RARELY(mayBeLarge && a > BY_WIDTH(0x1p17f, 0x1p44))) {
+    const double2 reduced = __clscope_reduce_large_angle(a);
+    r = reduced.x;
+    quarters = (int)reduced.y;
+  }
+  const Real z = r * r;
+  const Real odd = BY_WIDTH(POLYNOMIAL(z, -0.16666654f, 0.00833212f, -0.0001950934f),
+                            POLYNOMIAL(z, -0.16666666666666627, 0.008333333333321001, -0.00019841269828640396,
+                                       2.7557313275537033e-06, -2.505069132913201e-08, 1.5892841824406142e-10));
+  const Real even = BY_WIDTH(
+      POLYNOMIAL(z, 1, -0.5f, 0.041666646f, -0.0013887292f, 2.4429539e-05f),
+      POLYNOMIAL(z, 1, -0.5, 0.04166666666666659, -0.0013888888888872225, 2.4801587288253878e-05,
+                 -2.755731398673976e-07, 2.0875672275742274e-09, -1.1356946811704701e-11));
+  return (Angle){quarters, r * z * odd + r, even};
+}
+
+HELPER Real sineOf(Angle angle, Bits moreQuarters) {
+  const Bits quarters = angle.quarters + moreQuarters;
+  return flipSign(quarters & 1 ? angle.cosine : angle.sine, quarters >> 1 << (REAL_BITS - 1));
+}
+
+HELPER Real tangentOf(Angle angle) {
+  return (angle.quarters & 1 ? -angle.cosine : angle.sine) / (angle.quarters & 1 ? angle.sine : angle.cosine);
+}
+
+BUILTIN Real sin(Real x) { return flipSign(sineOf(angleOf(x, true), 0), signBitOf(x)); }
+BUILTIN Real cos(Real x) { return sineOf(angleOf(x, true), 1); }
+BUILTIN Real tan(Real x) { return flipSign(tangentOf(angleOf(x, true)), signBitOf(x)); }
+
+BUILTIN Real sincos(Real x, private Real* cosine) {
+  const Angle angle = angleOf(x, true);
+  *cosine = sineOf(angle, 1);
+  return flipSign(sineOf(angle, 0), signBitOf(x));
+}
+
+/// The angle of (x, y), in units in which a half turn is `halfTurn`.
+HELPER Real direction(Real y, Real x, Real halfTurn) {
+  const Real across = magnitude(x);
+  const Real up = magnitude(y);
+  const bool isSteep = up > across;
+  // Two zeros and two infinities have no quotient.
+  const Real slope = up == across ? (up == 0 ? 0 : 1) : (isSteep ? across : up) / (isSteep ? up : across);
+  Real angle = halfTurn == 1 ? atanpi(slope) : atan(slope);
+  angle = isSteep ? halfTurn / 2 - angle : angle;
+  return withSignOf(signBitOf(x) != 0 ? halfTurn - angle : angle, y);
+}
+
+BUILTIN Real atan2(Real y, Real x) { return direction(y, x, M_PI); }
+BUILTIN Real atan2pi(Real y, Real x) { return direction(y, x, 1); }
+
+#if REAL_BITS == 32
+
+// These need only be right up to 2^16.
+BUILTIN float half_sin(float x) { return flipSign(sineOf(angleOf(x, false), 0), signBitOf(x)); }
+BUILTIN float half_cos(float x) { return sineOf(angleOf(x, false), 1); }
+BUILTIN float half_tan(float x) { return flipSign(tangentOf(angleOf(x, false)), signBitOf(x)); }
+
+#else
+
+/// The bits of 2/pi, after 64 zeros.
+static constant ulong kTwoOverPi[] = {
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41,
+    0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+
+HELPER ulong bitsOfTwoOverPi(uint first) {
+  return __builtin_elementwise_fshl(kTwoOverPi[first / 64], kTwoOverPi[first / 64 + 1], (ulong)first);
+}
+
+/// Payne and Hanek's way: the bits of 2/pi before a window give whole turns, and those after it do not matter.
+__attribute__((noinline)) double2 __clscope_reduce_large_angle(double x) {
+  const ulong mantissa = bitsOf(x) << 12 >> 12 | 1ul << FRACTION_BITS;
+  const uint window = (uint)(bitsOf(x) >> FRACTION_BITS) - EXPONENT_BIAS + 10;
+  const ulong middle = bitsOfTwoOverPi(window + 64);
+  const ulong carried = mul_hi(mantissa, bitsOfTwoOverPi(window + 128));
+  // x 2/pi modulo 4, with 126 bits after the point.
+  const ulong low = mantissa * middle + carried;
+  const ulong high = mantissa * bitsOfTwoOverPi(window) + mul_hi(mantissa, middle) + (low < carried);
+  const ulong roundsUp = (long)(high << 2) >> 63;
+  const double size = (double)(long)((high ^ roundsUp) << 2 >> 2) * 0x1p-62 + (double)(long)((low ^ roundsUp) >> 1) * 0x1p-125;
+  // The difference makes a NaN of an infinity.
+  return (double2)(flipSign(size * M_PI_2, roundsUp << 63) + (x - x), (int)((high >> 62) - roundsUp));
+}
+
+#endif
