@@ -1,8 +1,8 @@
 // Functions that may be less exact than usual. Most are not, because the exact ones cost no more.
 #include "library.h"
 
-#define DEFINE_AS(name, target)                                   \
-  BUILTIN float half_##name(float x) { return target; }           \
+#define DEFINE_AS(name, target)                         \
+  BUILTIN float half_##name(float x) { return target; } \
   BUILTIN float native_##name(float x) { return target; }
 
 DEFINE_AS(exp, exp(x))

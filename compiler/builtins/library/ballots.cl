@@ -17,19 +17,19 @@ HELPER ulong ballot(bool predicate) {
   return mask & present;
 }
 
-#define DEFINE_SHUFFLES(T)                                                                                  \
-  BUILTIN T sub_group_shuffle(T x, uint id) {                                                               \
-    SLOT(T, linearLocalId()) = x;                                                                           \
-    meet();                                                                                                 \
-    const T result = SLOT(T, subGroupMember(id));                                                           \
-    meet();                                                                                                 \
-    return result;                                                                                          \
-  }                                                                                                         \
-  BUILTIN T sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle(x, subGroupLocalId() ^ mask); } \
-  BUILTIN T sub_group_shuffle_up(T x, uint delta) { return sub_group_shuffle(x, subGroupLocalId() - delta); } \
+#define DEFINE_SHUFFLES(T)                                                                                      \
+  BUILTIN T sub_group_shuffle(T x, uint id) {                                                                   \
+    SLOT(T, linearLocalId()) = x;                                                                               \
+    meet();                                                                                                     \
+    const T result = SLOT(T, subGroupMember(id));                                                               \
+    meet();                                                                                                     \
+    return result;                                                                                              \
+  }                                                                                                             \
+  BUILTIN T sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle(x, subGroupLocalId() ^ mask); }    \
+  BUILTIN T sub_group_shuffle_up(T x, uint delta) { return sub_group_shuffle(x, subGroupLocalId() - delta); }   \
   BUILTIN T sub_group_shuffle_down(T x, uint delta) { return sub_group_shuffle(x, subGroupLocalId() + delta); } \
-  BUILTIN T sub_group_non_uniform_broadcast(T x, uint id) { return sub_group_shuffle(x, id); }              \
-  BUILTIN T sub_group_broadcast_first(T x) { return sub_group_shuffle(x, __builtin_ctzl(meet())); }         \
+  BUILTIN T sub_group_non_uniform_broadcast(T x, uint id) { return sub_group_shuffle(x, id); }                  \
+  BUILTIN T sub_group_broadcast_first(T x) { return sub_group_shuffle(x, __builtin_ctzl(meet())); }             \
   BUILTIN int sub_group_non_uniform_all_equal(T x) { return ballot(x != sub_group_broadcast_first(x)) == 0; }
 
 FOR_EACH_SCALAR(DEFINE_SHUFFLES)

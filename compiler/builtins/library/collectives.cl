@@ -26,58 +26,60 @@ HELPER void waitFor(Party party) {
   }
 }
 
-#define DEFINE_BROADCAST(T)                                                                      \
-  HELPER T broadcast(T x, uint source, Party party) {                                            \
-    SLOT(T, linearLocalId()) = x;                                                                \
-    waitFor(party);                                                                              \
-    const T result = SLOT(T, atMost(source, groupItemCount() - 1));                              \
-    waitFor(party);                                                                              \
-    return result;                                                                               \
-  }                                                                                              \
-  BUILTIN T sub_group_broadcast(T x, uint id) { return broadcast(x, subGroupMember(id), SubGroup); } \
-  BUILTIN T work_group_broadcast(T v, size_t x) { return broadcast(v, x, WorkGroup); }           \
+#define DEFINE_BROADCAST(T)                                                                                      \
+  HELPER T broadcast(T x, uint source, Party party) {                                                            \
+    SLOT(T, linearLocalId()) = x;                                                                                \
+    waitFor(party);                                                                                              \
+    const T result = SLOT(T, atMost(source, groupItemCount() - 1));                                              \
+    waitFor(party);                                                                                              \
+    return result;                                                                                               \
+  }                                                                                                              \
+  BUILTIN T sub_group_broadcast(T x, uint id) { return broadcast(x, subGroupMember(id), SubGroup); }             \
+  BUILTIN T work_group_broadcast(T v, size_t x) { return broadcast(v, x, WorkGroup); }                           \
   BUILTIN T work_group_broadcast(T v, size_t x, size_t y) { return broadcast(v, linearId(x, y, 0), WorkGroup); } \
-  BUILTIN T work_group_broadcast(T v, size_t x, size_t y, size_t z) { return broadcast(v, linearId(x, y, z), WorkGroup); }
+  BUILTIN T work_group_broadcast(T v, size_t x, size_t y, size_t z) {                                            \
+    return broadcast(v, linearId(x, y, z), WorkGroup);                                                           \
+  }
 
 FOR_EACH_SCALAR(DEFINE_BROADCAST)
 
 /// The first work-item combines all values in order, so sums of floats are the same in every mode.
-#define DEFINE_SCAN(T, name, COMBINED, IDENTITY)                                                          \
-  HELPER T scan_##name(T x, Scan scan, Party party) {                                                     \
-    const uint item = linearLocalId();                                                                    \
-    SLOT(T, item) = x;                                                                                    \
-    waitFor(party);                                                                                       \
-    const uint first = party == WorkGroup ? 0 : subGroupStart();                                          \
-    if (item == first) {                                                                                  \
-      const uint end = first + (party == WorkGroup ? groupItemCount() : subGroupItemCount());             \
-      T a = SLOT(T, first);                                                                               \
-      if (scan == Exclusive) SLOT(T, first) = IDENTITY;                                                   \
-      for (uint i = first + 1; i < end; ++i) {                                                            \
-        const T b = SLOT(T, i);                                                                           \
-        if (scan == Exclusive) SLOT(T, i) = a;                                                            \
-        a = COMBINED;                                                                                     \
-        if (scan == Inclusive) SLOT(T, i) = a;                                                            \
-      }                                                                                                   \
-      for (uint i = first; scan == Reduce && i < end; ++i) SLOT(T, i) = a;                                \
-    }                                                                                                     \
-    waitFor(party);                                                                                       \
-    return SLOT(T, item);                                                                                 \
-  }                                                                                                       \
-  BUILTIN T work_group_reduce_##name(T x) { return scan_##name(x, Reduce, WorkGroup); }                   \
-  BUILTIN T work_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, WorkGroup); }        \
-  BUILTIN T work_group_scan_exclusive_##name(T x) { return scan_##name(x, Exclusive, WorkGroup); }        \
-  BUILTIN T sub_group_reduce_##name(T x) { return scan_##name(x, Reduce, SubGroup); }                     \
-  BUILTIN T sub_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, SubGroup); }          \
+#define DEFINE_SCAN(T, name, COMBINED, IDENTITY)                                                   \
+  HELPER T scan_##name(T x, Scan scan, Party party) {                                              \
+    const uint item = linearLocalId();                                                             \
+    SLOT(T, item) = x;                                                                             \
+    waitFor(party);                                                                                \
+    const uint first = party == WorkGroup ? 0 : subGroupStart();                                   \
+    if (item == first) {                                                                           \
+      const uint end = first + (party == WorkGroup ? groupItemCount() : subGroupItemCount());      \
+      T a = SLOT(T, first);                                                                        \
+      if (scan == Exclusive) SLOT(T, first) = IDENTITY;                                            \
+      for (uint i = first + 1; i < end; ++i) {                                                     \
+        const T b = SLOT(T, i);                                                                    \
+        if (scan == Exclusive) SLOT(T, i) = a;                                                     \
+        a = COMBINED;                                                                              \
+        if (scan == Inclusive) SLOT(T, i) = a;                                                     \
+      }                                                                                            \
+      for (uint i = first; scan == Reduce && i < end; ++i) SLOT(T, i) = a;                         \
+    }                                                                                              \
+    waitFor(party);                                                                                \
+    return SLOT(T, item);                                                                          \
+  }                                                                                                \
+  BUILTIN T work_group_reduce_##name(T x) { return scan_##name(x, Reduce, WorkGroup); }            \
+  BUILTIN T work_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, WorkGroup); } \
+  BUILTIN T work_group_scan_exclusive_##name(T x) { return scan_##name(x, Exclusive, WorkGroup); } \
+  BUILTIN T sub_group_reduce_##name(T x) { return scan_##name(x, Reduce, SubGroup); }              \
+  BUILTIN T sub_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, SubGroup); }   \
   BUILTIN T sub_group_scan_exclusive_##name(T x) { return scan_##name(x, Exclusive, SubGroup); }
 
-#define DEFINE_INTEGER_SCANS(T, LEAST, LARGEST)  \
-  DEFINE_SCAN(T, add, (ulong)a + (ulong)b, 0)    \
-  DEFINE_SCAN(T, min, b < a ? b : a, LARGEST)    \
+#define DEFINE_INTEGER_SCANS(T, LEAST, LARGEST) \
+  DEFINE_SCAN(T, add, (ulong)a + (ulong)b, 0)   \
+  DEFINE_SCAN(T, min, b < a ? b : a, LARGEST)   \
   DEFINE_SCAN(T, max, b > a ? b : a, LEAST)
 
-#define DEFINE_FLOAT_SCANS(T)                    \
-  DEFINE_SCAN(T, add, a + b, 0)                  \
-  DEFINE_SCAN(T, min, fmin(a, b), INFINITY)      \
+#define DEFINE_FLOAT_SCANS(T)               \
+  DEFINE_SCAN(T, add, a + b, 0)             \
+  DEFINE_SCAN(T, min, fmin(a, b), INFINITY) \
   DEFINE_SCAN(T, max, fmax(a, b), -INFINITY)
 
 DEFINE_INTEGER_SCANS(char, CHAR_MIN, CHAR_MAX)

@@ -59,39 +59,39 @@ HELPER half4 toHalves(float4 colour) { return __builtin_convertvector(colour, ha
 #define IMAGE ((AnyImage)image)
 #define SAMPLER ((uint)(ulong)sampler)
 
-#define DEFINE_ACCESS(Type, Coordinates, AXES, ...)                                                                  \
-  HELPER int3 pixelOf(Type image, Coordinates at) { return sampledPixel(IMAGE, 0, (int3)(__VA_ARGS__), AXES); }      \
-  BUILTIN float4 read_imagef(Type image, Coordinates at) { return readFloat(IMAGE, 0, pixelOf(image, at)); }         \
-  BUILTIN half4 read_imageh(Type image, Coordinates at) { return toHalves(read_imagef(image, at)); }                 \
-  BUILTIN uint4 read_imageui(Type image, Coordinates at) { return readInteger(IMAGE, 0, pixelOf(image, at)); }       \
-  BUILTIN int4 read_imagei(Type image, Coordinates at) { return as_int4(read_imageui(image, at)); }                  \
-  BUILTIN void write_imagef(Type image, Coordinates at, float4 c) { write(IMAGE, (int3)(__VA_ARGS__), c); }          \
-  BUILTIN void write_imageui(Type image, Coordinates at, uint4 c) { write(IMAGE, (int3)(__VA_ARGS__), c); }          \
-  BUILTIN void write_imagei(Type image, Coordinates at, int4 c) { write_imageui(image, at, as_uint4(c)); }           \
-  BUILTIN void write_imageh(Type image, Coordinates at, half4 c) {                                                   \
-    write_imagef(image, at, __builtin_convertvector(c, float4));                                                     \
-  }                                                                                                                  \
-  BUILTIN int get_image_width(Type image) { return IMAGE->width; }                                                   \
-  BUILTIN int get_image_channel_data_type(Type image) { return IMAGE->channelType; }                                 \
+#define DEFINE_ACCESS(Type, Coordinates, AXES, ...)                                                             \
+  HELPER int3 pixelOf(Type image, Coordinates at) { return sampledPixel(IMAGE, 0, (int3)(__VA_ARGS__), AXES); } \
+  BUILTIN float4 read_imagef(Type image, Coordinates at) { return readFloat(IMAGE, 0, pixelOf(image, at)); }    \
+  BUILTIN half4 read_imageh(Type image, Coordinates at) { return toHalves(read_imagef(image, at)); }            \
+  BUILTIN uint4 read_imageui(Type image, Coordinates at) { return readInteger(IMAGE, 0, pixelOf(image, at)); }  \
+  BUILTIN int4 read_imagei(Type image, Coordinates at) { return as_int4(read_imageui(image, at)); }             \
+  BUILTIN void write_imagef(Type image, Coordinates at, float4 c) { write(IMAGE, (int3)(__VA_ARGS__), c); }     \
+  BUILTIN void write_imageui(Type image, Coordinates at, uint4 c) { write(IMAGE, (int3)(__VA_ARGS__), c); }     \
+  BUILTIN void write_imagei(Type image, Coordinates at, int4 c) { write_imageui(image, at, as_uint4(c)); }      \
+  BUILTIN void write_imageh(Type image, Coordinates at, half4 c) {                                              \
+    write_imagef(image, at, __builtin_convertvector(c, float4));                                                \
+  }                                                                                                             \
+  BUILTIN int get_image_width(Type image) { return IMAGE->width; }                                              \
+  BUILTIN int get_image_channel_data_type(Type image) { return IMAGE->channelType; }                            \
   BUILTIN int get_image_channel_order(Type image) { return IMAGE->channelOrder; }
 
-#define DEFINE_SAMPLING(Type, Coordinates, Position, AXES, ...)                               \
-  BUILTIN float4 read_imagef(Type image, Sampler sampler, Coordinates at) {                   \
-    return sampleFloat(IMAGE, SAMPLER, (Position)(__VA_ARGS__), AXES);                        \
-  }                                                                                           \
-  BUILTIN half4 read_imageh(Type image, Sampler sampler, Coordinates at) {                    \
-    return toHalves(read_imagef(image, sampler, at));                                         \
-  }                                                                                           \
-  BUILTIN uint4 read_imageui(Type image, Sampler sampler, Coordinates at) {                   \
+#define DEFINE_SAMPLING(Type, Coordinates, Position, AXES, ...)                                      \
+  BUILTIN float4 read_imagef(Type image, Sampler sampler, Coordinates at) {                          \
+    return sampleFloat(IMAGE, SAMPLER, (Position)(__VA_ARGS__), AXES);                               \
+  }                                                                                                  \
+  BUILTIN half4 read_imageh(Type image, Sampler sampler, Coordinates at) {                           \
+    return toHalves(read_imagef(image, sampler, at));                                                \
+  }                                                                                                  \
+  BUILTIN uint4 read_imageui(Type image, Sampler sampler, Coordinates at) {                          \
     return readInteger(IMAGE, SAMPLER, sampledPixel(IMAGE, SAMPLER, (Position)(__VA_ARGS__), AXES)); \
-  }                                                                                           \
-  BUILTIN int4 read_imagei(Type image, Sampler sampler, Coordinates at) {                     \
-    return as_int4(read_imageui(image, sampler, at));                                         \
+  }                                                                                                  \
+  BUILTIN int4 read_imagei(Type image, Sampler sampler, Coordinates at) {                            \
+    return as_int4(read_imageui(image, sampler, at));                                                \
   }
 
-#define DEFINE_IMAGE(Type, LANES, AXES, ...)                     \
-  DEFINE_ACCESS(Type, int##LANES, AXES, __VA_ARGS__)             \
-  DEFINE_SAMPLING(Type, int##LANES, int3, AXES, __VA_ARGS__)     \
+#define DEFINE_IMAGE(Type, LANES, AXES, ...)                 \
+  DEFINE_ACCESS(Type, int##LANES, AXES, __VA_ARGS__)         \
+  DEFINE_SAMPLING(Type, int##LANES, int3, AXES, __VA_ARGS__) \
   DEFINE_SAMPLING(Type, float##LANES, float3, AXES, __VA_ARGS__)
 
 // The last three arguments are x, y and z in terms of the coordinates `at`.

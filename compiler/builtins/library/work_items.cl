@@ -46,7 +46,7 @@ HELPER bool isPrivate(const void* pointer) {
 
 global void* __to_global(void* pointer) { return isLocal(pointer) || isPrivate(pointer) ? 0 : (global void*)pointer; }
 local void* __to_local(void* pointer) { return isLocal(pointer) ? (local void*)pointer : 0; }
-private void* __to_private(void* pointer) { return isPrivate(pointer) ? (private void*)pointer : 0; }
+__private void* __to_private(void* pointer) { return isPrivate(pointer) ? (private void*)pointer : 0; }
 
 BUILTIN cl_mem_fence_flags get_fence(void* pointer) {
   return isLocal(pointer) ? CLK_LOCAL_MEM_FENCE : isPrivate(pointer) ? 0 : CLK_GLOBAL_MEM_FENCE;

@@ -15,9 +15,9 @@ HELPER float power(float a, double y, double yLow) {
   const double z = atMost(200.0, atLeast(-200.0, y * logarithm));
   const double rounded = z + (0x1.8p52 + 1023);
   const double rest = z - (rounded - (0x1.8p52 + 1023));
-  const double fraction = POLYNOMIAL(rest, 1, 0.6931471807043587, 0.24022651066661407, 0.05550410366932881,
-                                     0.009618038128951364, 0.001333393469646881, 0.00015466754868148638,
-                                     1.5196150994319607e-05);
+  const double fraction =
+      POLYNOMIAL(rest, 1, 0.6931471807043587, 0.24022651066661407, 0.05550410366932881, 0.009618038128951364,
+                 0.001333393469646881, 0.00015466754868148638, 1.5196150994319607e-05);
   return fraction * as_double(as_ulong(rounded) << 52);
 }
 
@@ -42,9 +42,9 @@ HELPER double2 wideLog(double a) {
   const double2 cube = product((double2)(z, fused(s, s, -z)), s);
   const double2 cubic = product(cube, 2.0 / 3);
   const double twoThirdsLow = 0x1.5555555555555p-55;
-  const double series = POLYNOMIAL(z, twoThirdsLow, 0.3999999999999998, 0.28571428571445123, 0.2222222221753418,
-                                   0.18181818870507696, 0.15384556862641716, 0.13336317593820013, 0.1167481730506801,
-                                   0.11989007773725864);
+  const double series =
+      POLYNOMIAL(z, twoThirdsLow, 0.3999999999999998, 0.28571428571445123, 0.2222222221753418, 0.18181818870507696,
+                 0.15384556862641716, 0.13336317593820013, 0.1167481730506801, 0.11989007773725864);
   const double2 first = exactSum(r.k * LN2_HIGH, 2 * s);
   const double2 second = exactSum(first.x, cubic.x);
   const double small = sLow * POLYNOMIAL(z, 2, 2, 2) + first.y + second.y + cubic.y;
@@ -93,14 +93,15 @@ BUILTIN Real rootn(Real x, int n) {
 
 /// Gamma(1 + r) for |r| <= 1/2, times or over the factors that lead from there to x. Those are exact.
 BUILTIN double tgamma(double x) {
-  const double inRange = limited(x, -200.5, 200);
+  // Far out, only the sign is left to find, and it repeats every two.
+  const double inRange = x < -200 ? x - 2 * wholePart(x / 2) - 200 : atMost(200.0, x);
   const double n = nearestWhole(inRange);
   const double r = inRange - n;
-  const double reciprocal = POLYNOMIAL(
-      r, 1, 0.5772156649015329, -0.6558780715202539, -0.042002635034096125, 0.16653861138229173, -0.042197734555494464,
-      -0.009621971527886481, 0.007218943245408571, -0.0011651675916662678, -0.0002152416573811214,
-      0.0001280502802086614, -2.013498141378102e-05, -1.250479030779398e-06, 1.1335731559170057e-06,
-      -2.056897784492663e-07, 4.866400403541841e-09, 5.1193451680618595e-09);
+  const double reciprocal =
+      POLYNOMIAL(r, 1, 0.5772156649015329, -0.6558780715202539, -0.042002635034096125, 0.16653861138229173,
+                 -0.042197734555494464, -0.009621971527886481, 0.007218943245408571, -0.0011651675916662678,
+                 -0.0002152416573811214, 0.0001280502802086614, -2.013498141378102e-05, -1.250479030779398e-06,
+                 1.1335731559170057e-06, -2.056897784492663e-07, 4.866400403541841e-09, 5.1193451680618595e-09);
   // The product can overflow where the result does not.
   const double scale = magnitude(n) > 100 ? 0x1p-400 : 1;
   double2 factors = (double2)(scale, 0);

@@ -6,10 +6,22 @@ double2 __clscope_reduce_large_angle(double x);
 /// An angle as quarters pi/2 + rest. Only the two low bits of `quarters` count.
 typedef struct {
   Bits quarters;
-  Real sine;    ///< Of the rest.
+  Real sine;  ///< Of the rest.
   Real cosine;
 } Angle;
 
+HELPER Angle angleFrom(Bits quarters, Real r) {
+  const Real z = r * r;
+  const Real odd = BY_WIDTH(POLYNOMIAL(z, -0.16666654f, 0.00833212f, -0.0001950934f),
+                            POLYNOMIAL(z, -0.16666666666666627, 0.008333333333321001, -0.00019841269828640396,
+                                       2.7557313275537033e-06, -2.505069132913201e-08, 1.5892841824406142e-10));
+  const Real even = BY_WIDTH(POLYNOMIAL(z, 1, -0.5f, 0.041666646f, -0.0013887292f, 2.4429539e-05f),
+                             POLYNOMIAL(z, 1, -0.5, 0.04166666666666659, -0.0013888888888872225, 2.4801587288253878e-05,
+                                        -2.755731398673976e-07, 2.0875672275742274e-09, -1.1356946811704701e-11));
+  return (Angle){quarters, r * z * odd + r, even};
+}
+
+/// The angle of |x| radians.
 HELPER Angle angleOf(Real x, bool mayBeLarge) {
   const Real a = magnitude(x);
   const Real rounded = a * (Real)M_2_PI + ROUNDER;
@@ -23,15 +35,7 @@ HELPER Angle angleOf(Real x, bool mayBeLarge) {
     r = reduced.x;
     quarters = (int)reduced.y;
   }
-  const Real z = r * r;
-  const Real odd = BY_WIDTH(POLYNOMIAL(z, -0.16666654f, 0.00833212f, -0.0001950934f),
-                            POLYNOMIAL(z, -0.16666666666666627, 0.008333333333321001, -0.00019841269828640396,
-                                       2.7557313275537033e-06, -2.505069132913201e-08, 1.5892841824406142e-10));
-  const Real even = BY_WIDTH(
-      POLYNOMIAL(z, 1, -0.5f, 0.041666646f, -0.0013887292f, 2.4429539e-05f),
-      POLYNOMIAL(z, 1, -0.5, 0.04166666666666659, -0.0013888888888872225, 2.4801587288253878e-05,
-                 -2.755731398673976e-07, 2.0875672275742274e-09, -1.1356946811704701e-11));
-  return (Angle){quarters, r * z * odd + r, even};
+  return angleFrom(quarters, r);
 }
 
 HELPER Real sineOf(Angle angle, Bits moreQuarters) {
@@ -53,20 +57,17 @@ BUILTIN Real sincos(Real x, private Real* cosine) {
   return flipSign(sineOf(angle, 0), signBitOf(x));
 }
 
-/// The angle of (x, y), in units in which a half turn is `halfTurn`.
-HELPER Real direction(Real y, Real x, Real halfTurn) {
-  const Real across = magnitude(x);
-  const Real up = magnitude(y);
-  const bool isSteep = up > across;
-  // Two zeros and two infinities have no quotient.
-  const Real slope = up == across ? (up == 0 ? 0 : 1) : (isSteep ? across : up) / (isSteep ? up : across);
-  Real angle = halfTurn == 1 ? atanpi(slope) : atan(slope);
-  angle = isSteep ? halfTurn / 2 - angle : angle;
-  return withSignOf(signBitOf(x) != 0 ? halfTurn - angle : angle, y);
+/// The angle of |x| half turns. Its reduction is exact.
+HELPER Angle angleOfHalfTurns(Real x) {
+  const Real withinTurn = magnitude(x) - 2 * nearestWhole(magnitude(x) / 2);
+  const Real rounded = 2 * withinTurn + ROUNDER;
+  return angleFrom(bitsOf(rounded), (withinTurn - (rounded - ROUNDER) / 2) * (Real)M_PI);
 }
 
-BUILTIN Real atan2(Real y, Real x) { return direction(y, x, M_PI); }
-BUILTIN Real atan2pi(Real y, Real x) { return direction(y, x, 1); }
+// Adding zero makes a zero positive, as the specification asks.
+BUILTIN Real sinpi(Real x) { return flipSign(sineOf(angleOfHalfTurns(x), 0) + 0, signBitOf(x)); }
+BUILTIN Real cospi(Real x) { return sineOf(angleOfHalfTurns(x), 1) + 0; }
+BUILTIN Real tanpi(Real x) { return sinpi(x) / cospi(x); }
 
 #if REAL_BITS == 32
 
@@ -78,11 +79,11 @@ BUILTIN float half_tan(float x) { return flipSign(tangentOf(angleOf(x, false)), 
 #else
 
 /// The bits of 2/pi, after 64 zeros.
-static constant ulong kTwoOverPi[] = {
-    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
-    0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41,
-    0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7,
-    0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+static constant ulong kTwoOverPi[] = {0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
+                                      0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
+                                      0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+                                      0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+                                      0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
 
 HELPER ulong bitsOfTwoOverPi(uint first) {
   return __builtin_elementwise_fshl(kTwoOverPi[first / 64], kTwoOverPi[first / 64 + 1], (ulong)first);
@@ -98,7 +99,8 @@ __attribute__((noinline)) double2 __clscope_reduce_large_angle(double x) {
   const ulong low = mantissa * middle + carried;
   const ulong high = mantissa * bitsOfTwoOverPi(window) + mul_hi(mantissa, middle) + (low < carried);
   const ulong roundsUp = (long)(high << 2) >> 63;
-  const double size = (double)(long)((high ^ roundsUp) << 2 >> 2) * 0x1p-62 + (double)(long)((low ^ roundsUp) >> 1) * 0x1p-125;
+  const double size =
+      (double)(long)((high ^ roundsUp) << 2 >> 2) * 0x1p-62 + (double)(long)((low ^ roundsUp) >> 1) * 0x1p-125;
   // The difference makes a NaN of an infinity.
   return (double2)(flipSign(size * M_PI_2, roundsUp << 63) + (x - x), (int)((high >> 62) - roundsUp));
 }
