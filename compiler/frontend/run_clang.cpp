@@ -1,5 +1,6 @@
 #include "compiler/frontend/run_clang.h"
 
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -39,6 +40,8 @@ std::vector<std::string> commandLine(const CompileOptions& options) {
       "-O1", "-disable-lifetime-markers", "-relaxed-aliasing", "-no-enable-noundef-analysis",
       // With the root as its directory, debug information keeps each file's name whole.
       "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/"};
+  // Clang offers sub-groups only from OpenCL C 2.0 on. Other devices offer them in the default version too.
+  for (const LanguageFeature& extension : languageExtensions()) arguments.push_back("-D" + std::string(extension.name));
   arguments.insert(arguments.end(), options.clangArguments.begin(), options.clangArguments.end());
   arguments.push_back("-I" + std::string(kHeaderDirectory));
   for (const std::string& directory : options.includeDirectories) arguments.push_back("-I" + directory);
@@ -75,6 +78,24 @@ std::vector<SourceFile> includedFiles(const clang::SourceManager& sources) {
   std::ranges::sort(files, {}, &SourceFile::name);
   return files;
 }
+
+/// Does not warn about a pragma that enables an extension which the device has.
+class LogPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    const bool isAboutExtension = diagnostic.getID() == clang::diag::warn_pragma_unsupported_extension ||
+                                  diagnostic.getID() == clang::diag::warn_pragma_unknown_extension;
+    const auto isNamed = [&](const LanguageFeature& extension) {
+      return diagnostic.getArgIdentifier(0)->getName() == extension.name;
+    };
+    if (level == clang::DiagnosticsEngine::Warning && isAboutExtension && llvm::any_of(languageExtensions(), isNamed)) {
+      return;
+    }
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+};
 
 /// Goes straight to Clang's IR generator: its usual action would bring every back end into the library.
 class EmitAction : public clang::ASTFrontendAction {
@@ -124,7 +145,7 @@ ClangOutput runClang(const TranslationUnit& unit, const CompileOptions& options,
       {clang::FrontendInputFile(llvm::MemoryBufferRef(unit.main.text, unit.main.name), clang::Language::OpenCL)});
   compiler.getCodeGenOpts().MainFileName = unit.main.name;
   compiler.setVirtualFileSystem(fileSystem(unit, options, disk));
-  clang::TextDiagnosticPrinter printer(logStream, compiler.getDiagnosticOpts());
+  LogPrinter printer(logStream, compiler.getDiagnosticOpts());
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(logStream);
 

@@ -16,6 +16,11 @@ BUILTIN Real minmag(Real x, Real y) {
   return magnitude(x) < magnitude(y) ? x : magnitude(y) < magnitude(x) ? y : fmin(x, y);
 }
 
+BUILTIN Real smoothstep(Real edge0, Real edge1, Real x) {
+  const Real t = clamp((x - edge0) / (edge1 - edge0), 0, 1);
+  return t * t * (3 - 2 * t);
+}
+
 BUILTIN Real fdim(Real x, Real y) { return x <= y ? 0 : x - y; }
 
 BUILTIN Real round(Real x) { return wholePart(x + withSignOf(fromBits(bitsOf(0.5f) - 1), x)); }
