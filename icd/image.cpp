@@ -82,6 +82,13 @@ ImageLayout readLayout(const ImageRequest& request, const ImageType& type) {
 
 size_t bytesOf(const ImageLayout& layout) { return saturatedProduct(layout.slicePitch, layout.size[2]); }
 
+void requireAllocatable(const ImageLayout& layout) {
+  const size_t pixels = bytesOf(layout) / runtime::pixelBytes(layout.format);
+  require(pixels <= Device::kMaxImagePixels, CL_INVALID_IMAGE_SIZE,
+          "the image spans {} pixels, but the device's limit is {}", pixels, Device::kMaxImagePixels);
+  if (bytesOf(layout) > Device::maxAllocationBytes()) failQuietly(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+}
+
 ImageLayout packed(ImageLayout layout) {
   layout.rowPitch = layout.size[0] * runtime::pixelBytes(layout.format);
   layout.slicePitch = layout.size[1] * layout.rowPitch;
@@ -117,7 +124,7 @@ cl_mem createImage(cl_context handle, const ImageRequest& request, std::vector<c
   const ImageLayout given = readLayout(request, *type);
   const bool copies = (request.flags & CL_MEM_COPY_HOST_PTR) != 0;
   const ImageLayout layout = copies ? packed(given) : given;
-  if (bytesOf(layout) > Device::maxAllocationBytes()) failQuietly(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  requireAllocatable(layout);
   const MemoryView host =
       request.hostPointer != nullptr ? pointerRange(request.hostPointer, bytesOf(given), "host_ptr") : MemoryView();
   auto parent = readParent(descriptor, context, bytesOf(layout));

@@ -28,8 +28,9 @@ cl_mem createBuffer(cl_context handle, MemObject::Description description) {
   require(size > 0 && size <= Device::maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
           "size is {}, but must be between 1 and {}", size, Device::maxAllocationBytes());
   requireHostPointerFor(description.flags, description.hostPointer);
-  const MemoryView host =
-      description.hostPointer != nullptr ? pointerRange(description.hostPointer, size, "host_ptr") : MemoryView();
+  const MemoryView host = description.hostPointer != nullptr
+                              ? pointerRange(description.hostPointer, size, "host_ptr", CL_INVALID_BUFFER_SIZE)
+                              : MemoryView();
   description.createdAt = callSite();
 
   const auto buffer = std::make_shared<MemObject>(context, std::move(description));

@@ -11,6 +11,7 @@ namespace {
 constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 constexpr size_t kSizeMax = std::numeric_limits<size_t>::max();
+constexpr size_t kAddressSpaceBytes = size_t{1} << 57;
 
 }  // namespace
 
@@ -132,15 +133,15 @@ MemoryView bufferRange(const runtime::MemObject& buffer, size_t offset, size_t s
   return buffer.view(offset, size);
 }
 
-MemoryView pointerRange(const void* pointer, size_t size, const char* parameter) {
+MemoryView pointerRange(const void* pointer, size_t size, const char* parameter, cl_int overrunCode) {
   requireNotNull(pointer, parameter);
-  require(saturatedSum(reinterpret_cast<uintptr_t>(pointer), size) != kSizeMax, CL_INVALID_VALUE,
+  require(saturatedSum(reinterpret_cast<uintptr_t>(pointer), size) <= kAddressSpaceBytes, CL_INVALID_VALUE,
           "{} bytes at {} do not fit in the address space", size, parameter);
   MemoryView view = MemoryView::ofPointer(pointer, size);
   if (view.allocation) {
     require(!view.allocation->freedAt(), CL_INVALID_VALUE, "{} points into an SVM block that has been freed",
             parameter);
-    require(view.offset() + size <= view.allocation->size(), CL_INVALID_VALUE,
+    require(view.offset() + size <= view.allocation->size(), overrunCode,
             "{} bytes at offset {} do not fit in the SVM block of {}, which has {} bytes", size, view.offset(),
             parameter, view.allocation->size());
   }

@@ -40,6 +40,6 @@ Size3 readRegion(const size_t* region);
 /// A range that must lie inside a buffer.
 MemoryView bufferRange(const runtime::MemObject& buffer, size_t offset, size_t size, const char* parameter);
 /// A range that the user gave by a pointer. If it points into an SVM block, it must stay inside the block.
-MemoryView pointerRange(const void* pointer, size_t size, const char* parameter);
+MemoryView pointerRange(const void* pointer, size_t size, const char* parameter, cl_int overrunCode = CL_INVALID_VALUE);
 
 }  // namespace clscope::icd

@@ -23,6 +23,8 @@ struct Device : Object {
   static constexpr size_t kMaxImage3DSize = 2048;
   static constexpr size_t kMaxImageLayers = 2048;
   static constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
+  /// The built-ins index pixels with 32 bits.
+  static constexpr size_t kMaxImagePixels = (size_t{1} << 31) - 1;
 
   Device() : Object(kType) {}
 
