@@ -113,9 +113,10 @@ void describeAttributes(const clang::FunctionDecl& function, KernelInfo& kernel)
 KernelInfo describeKernel(const clang::FunctionDecl& function) {
   const ASTContext& context = function.getASTContext();
   const clang::PresumedLoc place = context.getSourceManager().getPresumedLoc(function.getLocation());
-  KernelInfo kernel{.name = function.getName().str(),
-                    .location = {place.getFilename(), place.getLine(), place.getColumn()},
-                    .needsUniformGroups = static_cast<bool>(context.getLangOpts().OffloadUniformBlock)};
+  KernelInfo kernel{
+      .name = function.getName().str(),
+      .location = {place.getFilename(), place.getLine(), place.getColumn()},
+      .needsUniformGroups = context.getLangOpts().OpenCLVersion < 200 || context.getLangOpts().OffloadUniformBlock};
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     kernel.arguments.push_back(describeArgument(*parameter));
   }
