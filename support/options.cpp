@@ -173,16 +173,6 @@ constexpr auto kOptions = std::to_array<Option>({
     {"rerun", "WORDS", Hidden, "Set by the launcher", [](Settings& s, Value v) { s.rerun = v; }},
 });
 
-void applyVariable(const Option& option, Settings& settings, Value text) {
-  if (!option.repeatable) {
-    option.apply(settings, text);
-    return;
-  }
-  for (const Value line : splitLines(text)) {
-    if (!line.empty()) option.apply(settings, line);
-  }
-}
-
 }  // namespace
 
 std::string Option::variable() const {
@@ -191,21 +181,24 @@ std::string Option::variable() const {
   return variable;
 }
 
+void Option::applyVariable(Settings& settings) const {
+  const Value text = environmentVariable(variable());
+  try {
+    for (const Value value : repeatable ? splitLines(text) : std::vector{text}) {
+      if (!value.empty()) apply(settings, value);
+    }
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{}: {}", variable(), error.what()));
+  }
+}
+
 std::span<const Option> options() { return kOptions; }
 
 const Option& option(std::string_view name) { return *std::ranges::find(kOptions, name, &Option::name); }
 
 Settings settingsFromEnvironment() {
   Settings settings;
-  for (const Option& option : kOptions) {
-    const std::string_view text = environmentVariable(option.variable());
-    if (text.empty()) continue;
-    try {
-      applyVariable(option, settings, text);
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(fmt::format("{}: {}", option.variable(), error.what()));
-    }
-  }
+  for (const Option& option : kOptions) option.applyVariable(settings);
   return settings;
 }
 

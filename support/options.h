@@ -22,6 +22,8 @@ struct Option {
   bool repeatable = false;
 
   std::string variable() const;
+  /// Applies the variable, if it is set. Throws std::invalid_argument, naming it, for a bad value.
+  void applyVariable(Settings& settings) const;
 };
 
 std::span<const Option> options();

@@ -24,7 +24,8 @@ void markRunFailed(const std::string& statusFile) {
 bool hasRunFailed(const std::string& statusFile) { return access(statusFile.c_str(), F_OK) == 0; }
 
 bool claimForRun(const std::string& statusFile, const std::string& path) {
-  return !statusFile.empty() && createNew(statusFile + '.' + std::to_string(std::hash<std::string>()(path)));
+  const std::string folder = statusFile.substr(0, statusFile.rfind('/') + 1);
+  return !statusFile.empty() && createNew(folder + std::to_string(std::hash<std::string>()(path)));
 }
 
 }  // namespace clscope

@@ -1,8 +1,7 @@
 #include "tools/launcher/commands.h"
 
-#include <array>
-
 #include "support/options.h"
+#include "tools/launcher/doctor/doctor.h"
 #include "tools/launcher/run.h"
 
 namespace clscope::launcher {
@@ -10,12 +9,10 @@ namespace {
 
 /// `flags`, then those of the option table.
 std::vector<Flag> withOptions(std::vector<Flag> flags, OptionGroup lastGroup) {
-  // In the order of OptionGroup.
-  constexpr std::array kHeadings{"Reports", "Execution", "Device", "Debugger"};
   for (const Option& option : options()) {
     if (option.group > lastGroup) continue;
     flags.push_back({"--" + std::string(option.name), std::string(option.valueName), std::string(option.help),
-                     kHeadings[static_cast<size_t>(option.group)]});
+                     kFlagHeadings[static_cast<size_t>(option.group)]});
   }
   return flags;
 }
@@ -41,6 +38,11 @@ std::span<const Command> commands() {
        .examples = {"clscope debug -- python reduce.py", "clscope debug -ex continue -- python reduce.py",
                     "clscope debug --batch -ex 'break 16 item 5' -ex continue -ex 'info locals' -- python reduce.py"},
        .run = debugCommand},
+      {.name = "doctor",
+       .arguments = "[-- PROGRAM]",
+       .summary = "Explain why a platform does not show up or a program does not start",
+       .examples = {"clscope doctor", "clscope doctor -- .venv/bin/python", "clscope doctor -- ./simulation"},
+       .run = doctorCommand},
   };
   return kCommands;
 }

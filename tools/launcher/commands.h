@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace clscope::launcher {
 inline constexpr int kTroubleStatus = 2;
 
 inline constexpr std::string_view kSummary = "run, check and debug OpenCL programs on a software device";
+
+/// In the order of OptionGroup.
+inline constexpr std::array kFlagHeadings{"Reports", "Execution", "Device", "Debugger"};
 
 struct Flag {
   std::string name;       ///< With its dashes.

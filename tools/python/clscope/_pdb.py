@@ -1,0 +1,46 @@
+"""pdb, with a way into kernels."""
+
+from __future__ import annotations
+
+import pdb
+from types import FrameType
+from typing import Any
+
+from clscope._library import Mode, library, override_mode
+
+
+def runs_for_pyopencl(frame: FrameType | None) -> bool:
+    """Whether the frame is pyopencl's, or was called by it, as its generated code and numpy's are."""
+    while frame is not None:
+        if str(frame.f_globals.get("__name__")).partition(".")[0] == "pyopencl":
+            return True
+        frame = frame.f_back
+    return False
+
+
+class KernelPdb(pdb.Pdb):
+    """`step` passes through pyopencl's Python code, and any launch on the way stops at the kernel's first line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._mode_before_step: Mode | None = None
+
+    def stop_here(self, frame: FrameType) -> bool:
+        return not runs_for_pyopencl(frame) and super().stop_here(frame)
+
+    def do_step(self, arg: str) -> bool | None:
+        """s(tep)
+
+        Execute the current line, and stop in the first function or OpenCL kernel that it runs.
+        """
+        library().clscope_stop_at_next_launch(True)
+        self._mode_before_step = override_mode(Mode.DEBUG)
+        return super().do_step(arg)
+
+    do_s = do_step
+
+    def interaction(self, frame: FrameType | None, traceback: Any) -> None:
+        if self._mode_before_step is not None:
+            override_mode(self._mode_before_step)
+            self._mode_before_step = None
+        super().interaction(frame, traceback)
