@@ -29,6 +29,7 @@ struct Reports {
   std::set<std::string> seen;
   std::vector<KeptFinding> kept;
   std::function<void(const Finding&)> printer;
+  pid_t quietProcess = 0;
   std::set<std::string> unwritable;
   std::map<std::string, std::vector<std::string>> hostFiles;
 };
@@ -100,12 +101,13 @@ void publish(const Finding& finding) {
   std::unique_lock lock(reports().mutex);
   reports().kept.push_back(kept);
   const auto printer = reports().printer;
+  const bool isQuiet = reports().quietProcess == getpid();
   lock.unlock();
 
   const bool isLogged = !settings().logFile.empty() && append(settings().logFile, kept.text);
   if (printer) {
     printer(finding);
-  } else if (!isLogged) {
+  } else if (!isLogged && !isQuiet) {
     writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream())));
   }
 }
@@ -150,6 +152,11 @@ void writeLog(std::string_view text) {
 void setFindingPrinter(std::function<void(const Finding&)> printer) {
   const std::lock_guard lock(reports().mutex);
   reports().printer = std::move(printer);
+}
+
+void keepFindingsQuiet() {
+  const std::lock_guard lock(reports().mutex);
+  reports().quietProcess = getpid();
 }
 
 std::vector<KeptFinding> keptFindings() {

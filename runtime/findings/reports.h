@@ -19,6 +19,9 @@ void writeLog(std::string_view text);
 /// Has `printer` called for each new finding instead of printing it on the terminal. An empty function undoes that.
 void setFindingPrinter(std::function<void(const Finding&)> printer);
 
+/// Stops this process, but not its children, from printing findings on the terminal, except from the debugger.
+void keepFindingsQuiet();
+
 struct KeptFinding {
   std::string json;
   std::string text;

@@ -1,0 +1,41 @@
+// What the Python package calls through ctypes.
+
+#include <CL/cl_ext.h>
+
+#include "icd/errors.h"
+#include "runtime/findings/reports.h"
+#include "runtime/launch/mode.h"
+#include "support/settings.h"
+
+using namespace clscope;
+
+extern "C" {
+#pragma GCC visibility push(default)
+
+/// Null if a setting is bad.
+cl_platform_id clscope_platform() {
+  cl_platform_id platform = nullptr;
+  if (settings().valid) clIcdGetPlatformIDsKHR(1, &platform, nullptr);
+  return platform;
+}
+
+/// Modes are the numbers of Mode, and -1 is no override.
+int clscope_override_mode(int mode) {
+  const auto previous = runtime::overrideMode(mode < 0 ? std::nullopt : std::optional(static_cast<Mode>(mode)));
+  return previous ? static_cast<int>(*previous) : -1;
+}
+
+void clscope_each_finding(void (*take)(const char* json, const char* text)) {
+  icd::guarded(__func__, [&] {
+    for (const runtime::KeptFinding& finding : runtime::keptFindings())
+      take(finding.json.c_str(), finding.text.c_str());
+  });
+}
+
+void clscope_forget_findings() { runtime::forgetFindings(); }
+
+/// The caller shows the findings itself, when a test or a cell ends.
+void clscope_keep_findings_quiet() { runtime::keepFindingsQuiet(); }
+
+#pragma GCC visibility pop
+}
