@@ -52,7 +52,7 @@ def evaluate(queue, expressions, **inputs):
     source = f"{WITH_HALF}kernel void k({', '.join(parameters)}) {{ size_t id = get_global_id(0); {body} }}"
     outputs = {name: np.zeros((len(rows[name]), count), TYPES[name]) for name in used}
     launch(queue, build(queue.context, source).k, count, *inputs.values(), *outputs.values())
-    return {text: outputs[name][i] for name in used for i, text in enumerate(rows[name])}
+    return {text: outputs[name][rows[name].index(text)] for text, name in expressions.items()}
 
 
 def bits(array):
@@ -80,3 +80,13 @@ def sample_floats(dtype, count, seed):
         random.integers(-4, 5, part) + random.normal(size=part) * 2.0 ** random.integers(-info.nmant, 0, part),
     ]
     return np.concatenate([edges, random.permutation(np.concatenate([m.astype(dtype) for m in mixed]))])[:count]
+
+
+def sample_integers(dtype, count, seed):
+    """Edge cases, then numbers of every length."""
+    random = np.random.default_rng(seed)
+    info = np.iinfo(dtype)
+    edges = np.array([0, 1, 2, info.max, info.max - 1, info.min, info.min + 1, info.max // 2 + 1], dtype)
+    edges = np.repeat(edges, len(edges)) if seed % 2 else np.tile(edges, len(edges))
+    numbers = random.integers(info.min, info.max, count, dtype, endpoint=True)
+    return np.concatenate([edges, numbers >> random.integers(0, info.bits, count, dtype)])[:count]

@@ -23,9 +23,3 @@ BUILTIN float half_divide(float x, float y) { return x / y; }
 BUILTIN float native_divide(float x, float y) { return x / y; }
 BUILTIN float half_powr(float x, float y) { return exp2(y * log2(x)); }
 BUILTIN float native_powr(float x, float y) { return half_powr(x, y); }
-
-// Beyond 24 bits the result is ours to choose, and a plain product keeps the stride of an index.
-BUILTIN uint mul24(uint x, uint y) { return x * y; }
-BUILTIN int mul24(int x, int y) { return (uint)x * y; }
-BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
-BUILTIN int mad24(int x, int y, int z) { return (uint)x * y + z; }

@@ -25,25 +25,26 @@ HELPER bool needsScaling(double squares) { return (squares < 0x1p-900) | (square
 HELPER float scaleFor(float squares) { return squares < 1 ? 0x1p90f : 0x1p-66f; }
 HELPER double scaleFor(double squares) { return squares < 1 ? 0x1p600 : 0x1p-600; }
 
-#define DEFINE_LENGTHS(T, Vector)                                                                \
-  BUILTIN T length(Vector p) {                                                                   \
-    const T squares = dot(p, p);                                                                 \
-    if (RARELY(needsScaling(squares))) {                                                         \
-      p *= scaleFor(squares);                                                                    \
-      return __builtin_elementwise_sqrt(dot(p, p)) / scaleFor(squares);                          \
-    }                                                                                            \
-    return __builtin_elementwise_sqrt(squares);                                                  \
-  }                                                                                              \
-  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                               \
-  BUILTIN Vector normalize(Vector p) {                                                           \
-    T squares = dot(p, p);                                                                       \
-    if (RARELY(needsScaling(squares))) {                                                         \
-      p *= scaleFor(squares);                                                                    \
-      const Vector direction = __builtin_elementwise_abs(p) == INFINITY ? (Vector)1 : (Vector)0; \
-      if (dot(p, p) == INFINITY) p = __builtin_elementwise_copysign(direction, p);               \
-      squares = dot(p, p) == 0 ? 1 : dot(p, p);                                                  \
-    }                                                                                            \
-    return p * (1 / __builtin_elementwise_sqrt(squares));                                        \
+#define DEFINE_LENGTHS(T, Vector)                                                                         \
+  BUILTIN T length(Vector p) {                                                                            \
+    const T squares = dot(p, p);                                                                          \
+    if (RARELY(needsScaling(squares))) {                                                                  \
+      p *= scaleFor(squares);                                                                             \
+      return __builtin_elementwise_sqrt(dot(p, p)) / scaleFor(squares);                                   \
+    }                                                                                                     \
+    return __builtin_elementwise_sqrt(squares);                                                           \
+  }                                                                                                       \
+  BUILTIN T distance(Vector a, Vector b) { return length(a - b); }                                        \
+  BUILTIN Vector normalize(Vector p) {                                                                    \
+    if (RARELY(needsScaling(dot(p, p)))) {                                                                \
+      const T scale = scaleFor(dot(p, p));                                                                \
+      const Vector infinite = __builtin_elementwise_abs(p) == INFINITY ? (Vector)(1 / scale) : (Vector)0; \
+      if (dot(p * scale, p * scale) == INFINITY) p = __builtin_elementwise_copysign(infinite, p);         \
+      const T size = __builtin_elementwise_sqrt(dot(p * scale, p * scale));                               \
+      /* In either order, no small component is lost on the way. */                                       \
+      return size == 0 ? p : scale > 1 ? p * scale / size : p / size * scale;                             \
+    }                                                                                                     \
+    return p * (1 / __builtin_elementwise_sqrt(dot(p, p)));                                               \
   }
 
 DEFINE_LENGTHS(float, float2)

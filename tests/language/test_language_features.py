@@ -1,0 +1,89 @@
+import numpy as np
+import pyopencl as cl
+import pytest
+from kernels import build, launch
+
+pytestmark = pytest.mark.kernel
+
+
+def test_work_items_that_share_a_vector_keep_to_their_lanes(context, queue):
+    source = """
+        kernel void k(global int4* four, global int* packed) {
+          int id = get_global_id(0), row = id / 4;
+          switch (id % 4) {
+            case 0: four[row].x = id; break;
+            case 1: four[row].wy = (int2)(id, -id); break;
+            case 2: four[row][id % 4] += id; ((global int3*)packed)[row] = (int3)(1, 2, id); break;
+            case 3: packed[id] = id;
+          }
+        }"""
+    four, packed = np.ones((16, 4), np.int32), np.zeros((16, 4), np.int32)
+    launch(queue, build(context, source).k, 64, four, packed, group=(1,))
+    first = 4 * np.arange(16)
+    np.testing.assert_array_equal(four.T, [first, -first - 1, first + 3, first + 1])
+    np.testing.assert_array_equal(packed.T, [0 * first + 1, 0 * first + 2, first + 2, first + 3])
+
+
+def test_program_variables_are_shared_by_kernels_and_launches(context, queue):
+    source = """
+        constant int steps[] = {10, 20, 30};
+        typedef struct { char tag; constant int* step; float3 position; global int* total; } State;
+        global int totals[2] = {1, 2};
+        State state = {'s', &steps[1], (float3)(1, 2, 3), totals + 1};
+        global int* constant first = totals;
+        kernel void add() { static global int calls; *state.total += *state.step + ++calls; }
+        kernel void read(global int* out) {
+          vstore4((int4)(*first, totals[1], state.tag + (int)state.position.z, state.step - steps), 0, out);
+        }"""
+    program = build(context, source)
+    launch(queue, program.add, 1)
+    launch(queue, program.add, 1)
+    out = np.zeros(4, np.int32)
+    launch(queue, program.read, 1, out)
+    assert out.tolist() == [1, 45, ord("s") + 3, 1]
+
+
+def test_generic_pointers_know_their_space(context, queue):
+    source = """
+        int space(int* p) { return (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + 4 * (to_private(p) != NULL); }
+        kernel void k(global int* out, local int* argument) {
+          local int variable;
+          int mine;
+          int* pointers[] = {out, argument + 3, &variable, &mine};
+          out[get_global_id(0)] = space(pointers[get_global_id(0)]);
+        }"""
+    out = np.zeros(4, np.int32)
+    launch(queue, build(context, source, "-cl-std=CL2.0").k, 4, out, cl.LocalMemory(16))
+    assert out.tolist() == [1, 2, 2, 4]
+
+
+def test_structs_inline_functions_overloads_and_kernel_calls(context, queue):
+    source = """
+        typedef struct { char tag; long3 big; short small; } Mixed;
+        inline Mixed doubled(Mixed m) { m.big *= 2; return m; }
+        __attribute__((overloadable)) float atomic_add(volatile global float* p, float x) { return *p += x; }
+        kernel void inner(global long* out, Mixed m) { out[0] = m.tag + m.big.z + m.small; }
+        kernel void k(global long* out, Mixed m, global float* sum) {
+          inner(out, doubled(m));
+          out[1] = m.big.z;
+          out[2] = sizeof m;
+          atomic_add(sum, 1.5f);
+        }"""
+    layout = np.dtype(
+        {"names": ["tag", "z", "small"], "formats": ["i1", "i8", "i2"], "offsets": [0, 48, 64], "itemsize": 96}
+    )
+    out, total = np.zeros(3, np.int64), np.float32([1])
+    launch(queue, build(context, source, "").k, 1, out, np.array([(1, 100, 20)], layout)[0], total)
+    assert (out.tolist(), total[0]) == ([221, 100, 96], 2.5)
+
+
+def test_relaxed_maths_changes_no_result(context, queue):
+    source = """
+        kernel void k(global float* x) {
+          size_t i = get_global_id(0);
+          x[i] = (x[i] * x[i] + 0.1f) / 3 + 1e6f - 1e6f + __FAST_RELAXED_MATH__ * sin(x[i]);
+        }"""
+    relaxed, strict = (np.linspace(0, 9, 64, dtype=np.float32) for _ in range(2))
+    launch(queue, build(context, source, "-cl-fast-relaxed-math -cl-mad-enable").k, 64, relaxed)
+    launch(queue, build(context, source, "-D__FAST_RELAXED_MATH__=1").k, 64, strict)
+    np.testing.assert_array_equal(relaxed, strict)
