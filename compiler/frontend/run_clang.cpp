@@ -42,6 +42,13 @@ std::vector<std::string> commandLine(const CompileOptions& options) {
       "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/"};
   // Clang offers sub-groups only from OpenCL C 2.0 on. Other devices offer them in the default version too.
   for (const LanguageFeature& extension : languageExtensions()) arguments.push_back("-D" + std::string(extension.name));
+  if (!llvm::is_contained(options.clangArguments, "-Werror")) {
+    // Recent versions of Clang refuse these. The compilers of other devices only warn.
+    for (const std::string warning :
+         {"incompatible-pointer-types", "int-conversion", "implicit-int", "return-mismatch"}) {
+      arguments.push_back("-Wno-error=" + warning);
+    }
+  }
   arguments.insert(arguments.end(), options.clangArguments.begin(), options.clangArguments.end());
   arguments.push_back("-I" + std::string(kHeaderDirectory));
   for (const std::string& directory : options.includeDirectories) arguments.push_back("-I" + directory);

@@ -6,7 +6,8 @@ HELPER ulong meet(void) { return __clscope_sub_group_meet(0); }
 /// A sub-group has at most 64 work-items.
 HELPER uint4 toBallot(ulong mask) { return (uint4)(mask, mask >> 32, 0, 0); }
 HELPER ulong lowBits(uint count) { return count >= 64 ? ~0ul : (1ul << count) - 1; }
-HELPER ulong toMask(uint4 ballot) { return (ballot.x | (ulong)ballot.y << 32) & lowBits(subGroupItemCount()); }
+HELPER ulong everyone(void) { return lowBits(__clscope_launch.subGroupSize); }
+HELPER ulong toMask(uint4 ballot) { return (ballot.x | (ulong)ballot.y << 32) & everyone(); }
 
 HELPER ulong ballot(bool predicate) {
   SLOT(uint, linearLocalId()) = predicate;
@@ -47,7 +48,6 @@ BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 63 - clz(toMask(ba
 
 HELPER ulong below(void) { return lowBits(subGroupLocalId()); }
 HELPER ulong upToHere(void) { return lowBits(subGroupLocalId() + 1); }
-HELPER ulong everyone(void) { return lowBits(__clscope_launch.subGroupSize); }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) { return popcount(toMask(ballot) & upToHere()); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) { return popcount(toMask(ballot) & below()); }
