@@ -149,7 +149,7 @@ class ArgumentSetter {
 
   void setSampler(size_t size, const void* value) {
     const auto* sampler = readObject<runtime::Sampler>(size, value);
-    if (sampler == nullptr) refuse(value != nullptr ? CL_INVALID_SAMPLER : CL_INVALID_ARG_VALUE, "the sampler is NULL");
+    if (sampler == nullptr) refuse(CL_INVALID_SAMPLER, "the sampler is NULL");
     kernel_.setArgument(index_, runtime::SamplerArgument{sampler->bits()});
   }
 
