@@ -83,9 +83,21 @@ void CommandChecks::checkOrder(Allocation& allocation, ByteIntervals intervals, 
 
 void CommandChecks::checkTransfer(const MemoryView& view, AccessMode mode) {
   if (command_.mode == Mode::Fast || !view.allocation) return;
+  checkNotFreed(*view.allocation, mode);
   ByteIntervals intervals = view.intervals();
   if (!view.isPointer) checkNotMapped(*view.allocation, intervals, mode);
   checkOrder(*view.allocation, std::move(intervals), mode);
+}
+
+void CommandChecks::checkNotFreed(const Allocation& allocation, AccessMode mode) const {
+  const std::optional<HostStack> freedAt = allocation.freedAt();
+  if (!freedAt) return;
+  Finding finding = findingHere(FindingKind::AccessViolation, allocation);
+  finding.detail = "freed";
+  finding.message = fmt::format("{} {} an SVM block that was freed before the command ran", command_.call, verb(mode));
+  finding.hint = "clSVMFree does not wait for commands: finish them first, or use clEnqueueSVMFree";
+  finding.related.push_back({"freed here", locate(*freedAt)});
+  report(finding);
 }
 
 void CommandChecks::checkNotMapped(const Allocation& allocation, const ByteIntervals& intervals,

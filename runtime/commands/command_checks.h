@@ -45,10 +45,11 @@ class CommandChecks {
   /// the kernel's name for the memory, if it has one.
   void checkOrder(Allocation& allocation, ByteIntervals intervals, AccessMode mode, std::string_view argument = {});
 
-  /// For one side of a copy or fill: checks its order, and that the host does not have the bytes mapped.
+  /// For one side of a copy or fill: checks its order, and that the bytes are neither freed nor mapped.
   void checkTransfer(const MemoryView& view, AccessMode mode);
 
  private:
+  void checkNotFreed(const Allocation& allocation, AccessMode mode) const;
   void checkNotMapped(const Allocation& allocation, const ByteIntervals& intervals, AccessMode mode) const;
   Finding findingHere(FindingKind kind, const Allocation& allocation) const;
 

@@ -71,6 +71,17 @@ def test_a_copy_into_mapped_memory_is_a_violation(context, queue, findings):
     view.base.release(queue)
 
 
+def test_a_waiting_fill_of_freed_svm_is_a_violation(context, findings):
+    block = cl.SVMAllocation(context, 16, 0, 0)
+    gate = cl.UserEvent(context)
+    cl.enqueue_svm_memfill(cl.CommandQueue(context), block, np.int32(0), wait_for=[gate])
+    block.release()
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    (finding,) = findings()
+    assert (finding["kind"], finding["detail"]) == ("access-violation", "freed")
+    assert "block.release()" in finding["related"][0]["location"]["text"]
+
+
 def test_fast_mode_refuses_without_a_finding(clscope):
     run = clscope.run("from prelude import cl, ctx\ncl.Buffer(ctx, 0, 0)", "--fast")
     assert "INVALID_BUFFER_SIZE" in run.stderr
