@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "compiler/frontend/executable.h"
+#include "compiler/frontend/limits.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/program_ir.h"
@@ -66,7 +67,8 @@ class Program::Builder {
  public:
   static BuildResult make(Recipe recipe, DiskAccess disk) {
     Builder builder(std::move(recipe), disk);
-    BuildResult result{.status = builder.run()};
+    BuildResult result;
+    runOnLargeStack([&] { result.status = builder.run(); });
     result.log = std::move(builder.log_);
     if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
     return result;

@@ -21,6 +21,12 @@ using namespace llvm;
 /// Clang puts a kernel's body in a function with this prefix, and gives the kernel's name to a wrapper.
 constexpr StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 
+constexpr std::array kInexactIntrinsics{Intrinsic::acos, Intrinsic::asin,   Intrinsic::atan,   Intrinsic::atan2,
+                                        Intrinsic::cos,  Intrinsic::cosh,   Intrinsic::exp,    Intrinsic::exp10,
+                                        Intrinsic::exp2, Intrinsic::ldexp,  Intrinsic::log,    Intrinsic::log10,
+                                        Intrinsic::log2, Intrinsic::maxnum, Intrinsic::minnum, Intrinsic::pow,
+                                        Intrinsic::sin,  Intrinsic::sinh,   Intrinsic::tan,    Intrinsic::tanh};
+
 void removeKernelWrappers(Module& module) {
   std::vector<Function*> bodies;
   for (Function& function : module) {
@@ -80,6 +86,22 @@ void retype(Function& function, FunctionType* type) {
   function.eraseFromParent();
 }
 
+/// Clang's __builtin_sinf and its kin give intrinsics whose results depend on the host. Ours have the same names.
+Value* callOfLibrary(CallInst& call, IRBuilder<>& builder) {
+  const StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(StringRef("llvm.").size());
+  Signature signature{name == "minnum" ? "fmin" : name == "maxnum" ? "fmax" : name.str()};
+  for (const Value* argument : call.args()) {
+    const Type* lane = argument->getType()->getScalarType();
+    const auto* vector = dyn_cast<FixedVectorType>(argument->getType());
+    signature.parameters.push_back({lane->isHalfTy()     ? "Dh"
+                                    : lane->isFloatTy()  ? "f"
+                                    : lane->isDoubleTy() ? "d"
+                                                         : "i",
+                                    vector != nullptr ? vector->getNumElements() : 1});
+  }
+  return callBuiltin(builder, signature.symbol(), call.getType(), SmallVector<Value*>(call.args()));
+}
+
 /// What a call is replaced by, or null if it stays.
 Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
   const Function* callee = call.getCalledFunction();
@@ -97,7 +119,7 @@ Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
     case Intrinsic::expect:
     case Intrinsic::expect_with_probability: return call.getArgOperand(0);
     case Intrinsic::is_constant: return builder.getInt1(isa<Constant>(call.getArgOperand(0)));
-    default: return nullptr;
+    default: return is_contained(kInexactIntrinsics, callee->getIntrinsicID()) ? callOfLibrary(call, builder) : nullptr;
   }
 }
 

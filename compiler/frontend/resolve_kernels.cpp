@@ -14,10 +14,14 @@ namespace {
 
 using namespace llvm;
 
+/// A kernel runs with all its calls inlined.
+constexpr uint64_t kMaxInstructions = 5'000'000;
+
 /// What a function needs, with all that it calls.
 struct Needs {
   SmallSetVector<const GlobalVariable*, 4> localVariables;
   uint64_t privateBytes = 0;
+  uint64_t instructions = 0;
   bool isComplete = false;
 };
 
@@ -29,6 +33,7 @@ class Resolver {
     const auto [entry, isNew] = needs_.try_emplace(&function);
     Needs& needs = entry->second;
     if (!isNew) return needs;
+    needs.instructions = function.getInstructionCount();
     uint64_t deepestCall = 0;
     for (const Instruction& instruction : instructions(function)) {
       if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) addPrivateVariable(*variable, needs);
@@ -67,6 +72,7 @@ class Resolver {
       }
     } else if (const Needs& inner = needsOf(*callee); inner.isComplete) {
       needs.localVariables.insert_range(inner.localVariables);
+      needs.instructions = SaturatingAdd(needs.instructions, inner.instructions);
       return inner.privateBytes;
     } else {
       refuse(call, call, "recursive call of " + name() + ", which OpenCL does not allow");
@@ -124,6 +130,11 @@ bool resolveKernels(ProgramIr& ir, std::span<KernelInfo> kernels, std::span<cons
       return false;
     }
     const Needs& needs = resolver.needsOf(*function);
+    if (needs.instructions > kMaxInstructions) {
+      log += "error: with all its calls inlined, kernel '" + kernel.name + "' exceeds the limit of " +
+             std::to_string(kMaxInstructions) + " instructions\n";
+      return false;
+    }
     kernel.privateBytes = needs.privateBytes;
     for (const GlobalVariable* variable : needs.localVariables) {
       kernel.localVariableBytes += ir.module->getDataLayout().getTypeAllocSize(variable->getValueType());

@@ -7,20 +7,34 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/embedded_files.h"
 #include "compiler/frontend/ast_passes.h"
+#include "compiler/frontend/limits.h"
 #include "support/settings.h"
 
 namespace clscope::compiler {
 namespace {
 
-constexpr llvm::StringLiteral kSystemDirectory = "/<opencl>";
 constexpr llvm::StringLiteral kBaseHeader = "/<opencl>/opencl-c-base.h";
+
+// clang-format off
+constexpr std::array kFixedArguments{
+    "-triple", "spir64-unknown-unknown", "-U__SPIR__", "-U__SPIR64__", "-x", "cl", "-cl-std=CL1.2",
+    "-D__IMAGE_SUPPORT__", "-finclude-default-header", "-fdeclare-opencl-builtins",
+    "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", "/<opencl>",
+    "-ferror-limit", "19", "-Wno-stack-exhausted", "-fbracket-depth", "4096",
+    // No pass runs here. Without -O1, Clang would leave out the bodies of plain inline functions.
+    "-O1", "-disable-lifetime-markers", "-relaxed-aliasing", "-no-enable-noundef-analysis",
+    // With the root as its directory, debug information keeps each file's name whole.
+    "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/"};
+// clang-format on
 
 std::string extensionArgument() {
   std::string argument = "-cl-ext=-all";
@@ -31,15 +45,9 @@ std::string extensionArgument() {
 }
 
 std::vector<std::string> commandLine(const CompileOptions& options) {
-  std::vector<std::string> arguments{
-      "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensionArgument(),
-      "-D__OPENCL_VERSION__=" + std::to_string(settings().clVersion), "-D__IMAGE_SUPPORT__=1", "-U__SPIR__",
-      "-U__SPIR64__", "-finclude-default-header", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
-      "-internal-isystem", kSystemDirectory.str(), "-ferror-limit", "19", "-cl-kernel-arg-info",
-      // No pass runs here. Without -O1, Clang would leave out the bodies of plain inline functions.
-      "-O1", "-disable-lifetime-markers", "-relaxed-aliasing", "-no-enable-noundef-analysis",
-      // With the root as its directory, debug information keeps each file's name whole.
-      "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/"};
+  std::vector<std::string> arguments(kFixedArguments.begin(), kFixedArguments.end());
+  arguments.push_back(extensionArgument());
+  arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(settings().clVersion));
   // Clang offers sub-groups only from OpenCL C 2.0 on. Other devices offer them in the default version too.
   for (const LanguageFeature& extension : languageExtensions()) arguments.push_back("-D" + std::string(extension.name));
   if (!llvm::is_contained(options.clangArguments, "-Werror")) {
@@ -114,6 +122,7 @@ class EmitAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef name) override {
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, name, context_);
     generator_ = generator.get();
+    enforceSyntaxLimits(compiler.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(makeKernelDescriber(output_.kernels));
     consumers.push_back(makeSubscriptMarker());
@@ -148,9 +157,12 @@ ClangOutput runClang(const TranslationUnit& unit, const CompileOptions& options,
   llvm::raw_string_ostream logStream(log);
   clang::CompilerInstance compiler;
   if (!parseCommandLine(compiler.getInvocation(), options, logStream)) return {};
+  // On a last line without an end, Clang takes quadratic time to count columns.
+  const std::string text = unit.main.text + "\n";
   compiler.getFrontendOpts().Inputs.assign(
-      {clang::FrontendInputFile(llvm::MemoryBufferRef(unit.main.text, unit.main.name), clang::Language::OpenCL)});
+      {clang::FrontendInputFile(llvm::MemoryBufferRef(text, unit.main.name), clang::Language::OpenCL)});
   compiler.getCodeGenOpts().MainFileName = unit.main.name;
+  compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
   compiler.setVirtualFileSystem(fileSystem(unit, options, disk));
   LogPrinter printer(logStream, compiler.getDiagnosticOpts());
   compiler.createDiagnostics(&printer, false);

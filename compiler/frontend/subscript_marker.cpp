@@ -19,6 +19,15 @@ Expr* subscriptedObject(clang::ArraySubscriptExpr& subscript) {
   return cast != nullptr && cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast->getSubExpr() : nullptr;
 }
 
+/// The `x` of `atomic_inc(&x)`.
+Expr* atomicOperand(clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  // Clang declares the built-ins implicitly.
+  if (callee == nullptr || !callee->isImplicit() || !callee->getName().starts_with("atom")) return nullptr;
+  auto* address = dyn_cast<clang::UnaryOperator>(call.getArg(0)->IgnoreParenImpCasts());
+  return address != nullptr && address->getOpcode() == clang::UO_AddrOf ? address->getSubExpr() : nullptr;
+}
+
 /// The operand whose memory the statement reads or writes.
 Expr* accessedOperand(clang::Stmt& statement) {
   if (auto* cast = dyn_cast<clang::CastExpr>(&statement)) {
@@ -27,6 +36,7 @@ Expr* accessedOperand(clang::Stmt& statement) {
   if (auto* binary = dyn_cast<clang::BinaryOperator>(&statement)) {
     return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
   }
+  if (auto* call = dyn_cast<clang::CallExpr>(&statement)) return atomicOperand(*call);
   auto* unary = dyn_cast<clang::UnaryOperator>(&statement);
   return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
 }

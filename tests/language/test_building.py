@@ -75,6 +75,35 @@ def test_warnings_follow_the_options(context):
     assert "error: equality comparison" in refusal(context, source.split("\n")[1], "-Werror")
 
 
+def test_what_older_compilers_only_warn_about_is_accepted(context, queue):
+    source = "kernel void k(global int* out) { global int2* pair = out; const one = 1; pair->x = one; }"
+    assert result_of(queue, build(context, source, "-w")) == 1
+    assert "error: incompatible pointer types" in refusal(context, source, "-Werror")
+
+
+def test_a_long_generated_expression_is_compiled(context):
+    source = "kernel void k(global int* out) { int x = *out + 1; *out = x" + " + x" * 20000 + "; }"
+    assert build(context, source).kernel_names == "k"
+
+
+@pytest.mark.parametrize(
+    "source, log",
+    [
+        ("kernel void k(int x) { x = x" + "+x" * 200_000 + "; }", "statement is longer than the limit"),
+        ("kernel void k(int x) { x = " + "!" * 200_000 + "x; }", "nested too deeply"),
+        (
+            "void f0() {}"
+            + "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
+            + "kernel void k() { f40(); }",
+            "with all its calls inlined",
+        ),
+    ],
+    ids=["long", "deep", "wide"],
+)
+def test_a_program_past_a_limit_is_refused(context, source, log):
+    assert log in refusal(context, source)
+
+
 def test_a_binary_holds_its_includes_however_they_were_saved(context, queue, tmp_path):
     folder = tmp_path / "en-têtes and more"
     (folder / "empty").mkdir(parents=True)

@@ -90,6 +90,7 @@ def test_results_that_users_count_on_are_exact(queue, real):
         "tgamma(n)": [math.factorial(int(k) - 1) for k in n],
         "4 * atan2(n, n)": np.full_like(n, np.pi),
         "atan2pi(n * INFINITY, -n * INFINITY)": np.full_like(n, 0.75),
+        "__builtin_elementwise_exp2(n) + __builtin_fminf(n, 0)": 2**n,
         "hypot(3 * n, 4 * n)": 5 * n,
         "({ int q; remquo(-n * 14 - 1, 7, &q) * q; })": 2 * n,
     }

@@ -124,7 +124,8 @@ def test_atomics(context, queue):
           float seen = atomic_load(real);
           while (!atomic_compare_exchange_weak(real, &seen, seen + 0.5f)) {}
           barrier(CLK_LOCAL_MEM_FENCE);
-          if (!atomic_flag_test_and_set((global atomic_flag*)narrow + 4)) atomic_add(narrow + 5, atomic_load(&in_group));
+          if (!atomic_flag_test_and_set((global atomic_flag*)narrow + 4))
+            atomic_add(narrow + 5, atomic_load(&in_group));
         }"""
     narrow, wide, real, tickets = np.zeros(6, np.int32), np.uint64([0]), np.float32([0]), np.zeros(ITEMS, np.int32)
     launch(queue, build(context, source).k, ITEMS, narrow, wide, real, tickets, group=(GROUP,))

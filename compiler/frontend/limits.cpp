@@ -1,0 +1,90 @@
+#include "compiler/frontend/limits.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <pthread.h>
+
+#include <future>
+
+namespace clscope::compiler {
+namespace {
+
+constexpr size_t kStackBytes = size_t{256} << 20;
+/// What comes after the parser may need several times as much for the same nesting.
+constexpr size_t kParserStackBytes = size_t{32} << 20;
+/// A chain of operators is parsed in a loop, but walked by recursion.
+constexpr size_t kMaxStatementTokens = 250'000;
+constexpr size_t kMaxTokens = 20'000'000;
+
+uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
+class TokenWatcher {
+ public:
+  explicit TokenWatcher(clang::DiagnosticsEngine& diagnostics) : diagnostics_(&diagnostics) {}
+
+  void operator()(const clang::Token& token) {
+    if (!hasStopped_) {
+      count(token);
+      if (statementTokens_ > kMaxStatementTokens) {
+        stop(token, "this statement is longer than the limit of " + std::to_string(kMaxStatementTokens) + " tokens");
+      } else if (tokens_ > kMaxTokens) {
+        stop(token, "the program is longer than the limit of " + std::to_string(kMaxTokens) + " tokens");
+      } else if (stackPosition() < stackStart_ - kParserStackBytes) {
+        stop(token, "the program is nested too deeply");
+      }
+    }
+    // The token is the parser's own, and the end of the file is the one thing at which it always returns.
+    if (hasStopped_) const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+  }
+
+ private:
+  /// Each element of an initialiser counts as a statement, so that tables can be long.
+  void count(const clang::Token& token) {
+    using namespace clang::tok;
+    ++tokens_;
+    ++statementTokens_;
+    if (token.is(l_brace) && (previous_ == equal || initialiserDepth_ > 0)) ++initialiserDepth_;
+    if (token.is(r_brace) && initialiserDepth_ > 0) --initialiserDepth_;
+    if (token.is(semi) || (token.is(comma) && initialiserDepth_ > 0)) statementTokens_ = 0;
+    previous_ = token.getKind();
+  }
+
+  void stop(const clang::Token& token, const std::string& message) {
+    diagnostics_->Report(token.getLocation(), diagnostics_->getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
+        << message;
+    hasStopped_ = true;
+  }
+
+  clang::DiagnosticsEngine* diagnostics_;
+  uintptr_t stackStart_ = stackPosition();
+  size_t tokens_ = 0;
+  size_t statementTokens_ = 0;
+  size_t initialiserDepth_ = 0;
+  clang::tok::TokenKind previous_ = clang::tok::unknown;
+  bool hasStopped_ = false;
+};
+
+}  // namespace
+
+void runOnLargeStack(const std::function<void()>& work) {
+  using Task = std::packaged_task<void()>;
+  Task task(work);
+  const auto start = [](void* argument) -> void* {
+    (*static_cast<Task*>(argument))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, start, &task);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) throw std::bad_alloc();
+  pthread_join(thread, nullptr);
+  task.get_future().get();
+}
+
+void enforceSyntaxLimits(clang::Preprocessor& preprocessor) {
+  preprocessor.setTokenWatcher(TokenWatcher(preprocessor.getDiagnostics()));
+}
+
+}  // namespace clscope::compiler
