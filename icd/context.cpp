@@ -37,7 +37,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint devi
                            ErrorCallback callback, void* userData, cl_int* errorCode) {
   return guardedCreate(__func__, errorCode, [&] {
     const auto context = newContext(properties, callback, userData);
-    requireNotNull(devices, "devices");
+    require(devices != nullptr, CL_INVALID_VALUE, "devices is NULL");
     requireDeviceList(deviceCount, devices);
     return publish(context);
   });

@@ -93,11 +93,6 @@ void requireNotNull(const void* pointer, const char* parameter) {
   require(pointer != nullptr, CL_INVALID_VALUE, "{} is NULL", parameter);
 }
 
-void requireList(cl_uint count, const void* list, const char* parameter, cl_int code) {
-  require(list != nullptr || count == 0, code, "{} is NULL, but its count is {}", parameter, count);
-  require(list == nullptr || count != 0, code, "{} is not NULL, but its count is 0", parameter);
-}
-
 void requireCallbackForData(bool hasCallback, const void* userData) {
   require(hasCallback || userData == nullptr, CL_INVALID_VALUE, "pfn_notify is NULL, but user_data is not");
 }

@@ -36,8 +36,13 @@ void require(bool condition, cl_int code, fmt::format_string<const Values&...> r
 [[noreturn]] void failQuietly(cl_int code);
 
 void requireNotNull(const void* pointer, const char* parameter);
+
 /// A count and an array must both be given, or neither.
-void requireList(cl_uint count, const void* list, const char* parameter, cl_int code = CL_INVALID_VALUE);
+void requireList(cl_uint count, const auto* list, const char* parameter, cl_int code = CL_INVALID_VALUE) {
+  require(list != nullptr || count == 0, code, "{} is NULL, but its count is {}", parameter, count);
+  require(list == nullptr || count != 0, code, "{} is not NULL, but its count is 0", parameter);
+}
+
 void requireCallbackForData(bool hasCallback, const void* userData);
 /// Refuses a call that is newer than the device's version. `version` is 200 for OpenCL 2.0.
 void requireVersion(unsigned version);

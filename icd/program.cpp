@@ -152,8 +152,8 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
                         BuildCallback callback, void* userData) {
   return guarded(__func__, [&] {
     ProgramObject& program = programToBuild(handle, deviceCount, devices, callback, userData);
-    requireList(headerCount, static_cast<const void*>(headerPrograms), "input_headers");
-    requireList(headerCount, static_cast<const void*>(headerNames), "header_include_names");
+    requireList(headerCount, headerPrograms, "input_headers");
+    requireList(headerCount, headerNames, "header_include_names");
     require(program.origin() == ProgramObject::Origin::Source, CL_INVALID_OPERATION, "the program has no source");
     std::vector<compiler::SourceFile> headers;
     for (cl_uint i = 0; i < headerCount; ++i) {

@@ -79,7 +79,7 @@ runtime::Command::Action freeAction(Enqueue& enqueue, const std::vector<void*>& 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void** list, FreeCallback callback, void* userData,
                         cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return guardedSvmCommand(__func__, queue, {waitCount, waitList, event}, [&](Enqueue& enqueue) {
-    requireList(count, static_cast<const void*>(list), "svm_pointers");
+    requireList(count, list, "svm_pointers");
     std::vector<void*> pointers(list, list + count);
     const auto callBack = [=](auto& /*checks*/) mutable { callback(queue, count, pointers.data(), userData); };
     enqueue.submit(CL_COMMAND_SVM_FREE, callback != nullptr ? callBack : freeAction(enqueue, pointers));

@@ -38,7 +38,7 @@ TEST_F(Buffers, SubBuffersShareStorageAndInheritFlags) {
 
 TEST_F(Buffers, RectangularCopiesMatchALoopAndRefuseOnlyTrueOverlap) {
   constexpr size_t kSide = 6;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 200; ++round) {
     Triple region, from, to;
     bool overlaps = true;

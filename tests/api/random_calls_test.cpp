@@ -109,7 +109,7 @@ class RandomCalls : public DeviceTest {
   bool gaveBadHandle_ = false;
 
  private:
-  std::mt19937 random_{20};
+  std::mt19937 random_{20};  // NOLINT(bugprone-random-generator-seed)
   cl_mem buffer_ = nullptr;
   cl_mem image_ = nullptr;
   cl_kernel kernel_ = nullptr;
