@@ -1,0 +1,5 @@
+IMPORTED = """
+kernel void imported(global int* a) {
+    int unused = a[109];
+}
+"""

@@ -1,0 +1,12 @@
+import sys
+
+from support import ROOT
+
+
+def test_the_layer_check_names_each_stray_include(clscope):
+    clscope.write("compiler/fine.cpp", '#include "support/text.h"\n#include <llvm/IR/Module.h>\n')
+    clscope.write("compiler/upward.h", '#pragma once\n#include "runtime/nd_range.h"\n')
+    clscope.write("icd/heavy.cpp", "#include <llvm/IR/Module.h>\n")
+    run = clscope.execute(sys.executable, ROOT / "scripts/check_layers.py")
+    assert run.status == 1
+    assert [line.split(": ")[0] for line in run.stderr.splitlines()] == ["compiler/upward.h:2", "icd/heavy.cpp:1"]

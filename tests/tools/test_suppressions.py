@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+
+@pytest.mark.parametrize(
+    ("entry", "hides"),
+    [
+        ("out-of-bounds", True),
+        ("data-race", False),
+        ("* kernel=sh*", True),
+        ("* kernel=sh", False),
+        ("bounds file=shift.cl line=2  # a comment", True),
+        ("bounds file=hift.cl", False),
+        ("bounds file=shift.cl line=3", False),
+        ('* text="*get_global_id(0) + 1*" message="write of*"', True),
+    ],
+)
+def test_an_entry_hides_only_what_it_matches(clscope, buggy, entry, hides):
+    clscope.write("known.supp", b"\xef\xbb\xbf# caf\xe9\r\n\r\n\t" + entry.encode())
+    run = clscope.run(buggy, "--suppressions", "known.supp")
+    assert (run.status, run.kinds) == ((0, []) if hides else (86, ["out-of-bounds"]))
+
+
+def test_the_printed_entry_hides_its_own_finding_alone(clscope, host):
+    source = b'kernel void k(global int* a) {\n\tint x = a[9] * 2; /* "caf\xe9" \\ ? */\n int y = a[10];\n}'
+    command = [host, clscope.write("my [1].cl", source).name]
+    entry = clscope.run(command, "--print-suppressions").stderr.split("suppress: ")[1].splitlines()[0]
+    clscope.write("known.supp", entry)
+    remaining = clscope.run(command, "--suppressions", "known.supp").findings
+    assert [finding["location"]["line"] for finding in remaining] == [3]
+
+
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [
+        ("overflow", "'overflow' is not a kind of finding"),
+        ("* function=f", "'function' is not a field"),
+        ("* kernel", "'kernel' is not a field"),
+        ('* file="open', "'file' needs a pattern"),
+        ("* kernel= file=x", "'kernel' needs a pattern"),
+        ("* line=1 line=2", "'line' is given twice"),
+    ],
+)
+def test_a_bad_entry_stops_the_run_before_it_starts(clscope, entry, complaint):
+    clscope.write("known.supp", f"# first\n{entry}")
+    run = clscope("run", "--suppressions", "known.supp", "--", "echo", "started")
+    assert (run.status, run.stdout) == (2, "")
+    assert f"known.supp:2: {complaint}" in run.stderr
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from([b"* ", b"race ", b"file", b"=", b'"', b"\\", b"#", b"\n", b"\0", b"\x1b", b"\xff"])))
+def test_any_file_is_accepted_or_refused_by_line(clscope, pieces):
+    clscope.write("known.supp", b"".join(pieces))
+    run = clscope("run", "--suppressions", "known.supp", "--", "true")
+    assert run.status == 0 or (run.status == 2 and run.stderr.startswith("clscope: error: known.supp:"))
+    assert "\x1b" not in run.stderr
