@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <iomanip>
 #include <sstream>
 #include <stdexcept>
@@ -40,7 +41,7 @@ void readField(std::istream& words, Suppression& suppression) {
   }
   std::string& pattern = suppression.*field->pattern;
   if (!pattern.empty()) throw std::invalid_argument(fmt::format("'{}' is given twice", field->name));
-  if (!(words >> std::quoted(pattern)) || pattern.empty()) {
+  if (std::isspace(words.peek()) != 0 || !(words >> std::quoted(pattern)) || pattern.empty()) {
     throw std::invalid_argument(fmt::format("'{}' needs a pattern, with its quotes closed", field->name));
   }
 }

@@ -1,7 +1,11 @@
 import subprocess
+import sys
 from pathlib import Path
 
+import pexpect
 import pytest
+
+from support.launcher import TIME_LIMIT
 
 OVERRUN = """
     kernel void shift(global int* a) {
@@ -34,3 +38,23 @@ def buggy(clscope, host):
 def correct(clscope, host):
     clscope.write("fill.cl", "kernel void fill(global int* a) { a[get_global_id(0)] = 1; }")
     return [host, "fill.cl"]
+
+
+@pytest.fixture
+def kernels(clscope, programs):
+    """Puts kernels.py beside the test's scripts, where the only platform that the loader knows is PoCL."""
+    clscope.write("kernels.py", (programs / "kernels.py").read_bytes())
+    clscope.environment["OCL_ICD_VENDORS"] = "pocl.icd"
+
+
+@pytest.fixture
+def terminal(clscope):
+    """Starts Python on a terminal of its own."""
+
+    def start(*arguments):
+        environment = clscope.environment | {"NO_COLOR": "1"}
+        child = pexpect.spawn(sys.executable, list(arguments), env=environment, cwd=clscope.folder, encoding="utf-8")
+        child.timeout = TIME_LIMIT
+        return child
+
+    return start
