@@ -13,7 +13,7 @@ constexpr size_t kStackBytes = size_t{256} << 20;
 constexpr size_t kParserStackBytes = size_t{32} << 20;
 /// A chain of operators is parsed in a loop, but walked by recursion.
 constexpr size_t kMaxStatementTokens = 250'000;
-constexpr size_t kMaxTokens = 20'000'000;
+constexpr size_t kMaxTokens = 8'000'000;
 
 uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kernels import build, launch
 
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
+DOUBLING_CALLS = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
 
 
 def result_of(queue, program):
@@ -91,12 +92,7 @@ def test_a_long_generated_expression_is_compiled(context):
     [
         ("kernel void k(int x) { x = x" + "+x" * 200_000 + "; }", "statement is longer than the limit"),
         ("kernel void k(int x) { x = " + "!" * 200_000 + "x; }", "nested too deeply"),
-        (
-            "void f0() {}"
-            + "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
-            + "kernel void k() { f40(); }",
-            "with all its calls inlined",
-        ),
+        ("void f0() {}" + DOUBLING_CALLS + "kernel void k() { f40(); }", "with all its calls inlined"),
     ],
     ids=["long", "deep", "wide"],
 )
