@@ -5,6 +5,7 @@ list(TRANSFORM python_files PREPEND python/ OUTPUT_VARIABLE python_sources)
 
 # Installs, as FOLDER/PACKAGE.txt, the notice of each Debian package whose code the component holds.
 function(clscope_install_notices component folder)
+  install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${folder} OPTIONAL COMPONENT ${component} ${exclusion})
   foreach(package ${ARGN})
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${folder} RENAME ${package}.txt OPTIONAL
             COMPONENT ${component} ${exclusion})

@@ -11,7 +11,7 @@ def main() -> None:
     # Python ignores these, and the user's program would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    launcher = installed_file("bin/clscope")
+    launcher = str(installed_file("bin/clscope"))
     os.execv(launcher, [launcher, *sys.argv[1:]])
 
 
