@@ -14,10 +14,9 @@ DEFINE_AS(log10, log10(x))
 DEFINE_AS(recip, 1 / x)
 DEFINE_AS(sqrt, __builtin_sqrtf(x))
 DEFINE_AS(rsqrt, 1 / __builtin_sqrtf(x))
-
-BUILTIN float native_sin(float x) { return half_sin(x); }
-BUILTIN float native_cos(float x) { return half_cos(x); }
-BUILTIN float native_tan(float x) { return half_tan(x); }
+DEFINE_AS(sin, sin(x))
+DEFINE_AS(cos, cos(x))
+DEFINE_AS(tan, tan(x))
 
 BUILTIN float half_divide(float x, float y) { return x / y; }
 BUILTIN float native_divide(float x, float y) { return x / y; }

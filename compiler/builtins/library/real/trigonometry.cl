@@ -22,7 +22,7 @@ HELPER Angle angleFrom(Bits quarters, Real r) {
 }
 
 /// The angle of |x| radians.
-HELPER Angle angleOf(Real x, bool mayBeLarge) {
+HELPER Angle angleOf(Real x) {
   const Real a = magnitude(x);
   const Real rounded = a * (Real)M_2_PI + ROUNDER;
   const Real n = rounded - ROUNDER;
@@ -30,7 +30,7 @@ HELPER Angle angleOf(Real x, bool mayBeLarge) {
   Real r = fused(n, BY_WIDTH(-0x1.921fb6p+0f, -0x1.921fb54442d18p+0), a);
   r = fused(n, BY_WIDTH(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), r);
   r = fused(n, BY_WIDTH(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), r);
-  if (RARELY(mayBeLarge && a > BY_WIDTH(0x1p17f, 0x1p44))) {
+  if (RARELY(a > BY_WIDTH(0x1p17f, 0x1p44))) {
     const double2 reduced = __clscope_reduce_large_angle(a);
     r = reduced.x;
     quarters = (int)reduced.y;
@@ -47,12 +47,12 @@ HELPER Real tangentOf(Angle angle) {
   return (angle.quarters & 1 ? -angle.cosine : angle.sine) / (angle.quarters & 1 ? angle.sine : angle.cosine);
 }
 
-BUILTIN Real sin(Real x) { return flipSign(sineOf(angleOf(x, true), 0), signBitOf(x)); }
-BUILTIN Real cos(Real x) { return sineOf(angleOf(x, true), 1); }
-BUILTIN Real tan(Real x) { return flipSign(tangentOf(angleOf(x, true)), signBitOf(x)); }
+BUILTIN Real sin(Real x) { return flipSign(sineOf(angleOf(x), 0), signBitOf(x)); }
+BUILTIN Real cos(Real x) { return sineOf(angleOf(x), 1); }
+BUILTIN Real tan(Real x) { return flipSign(tangentOf(angleOf(x)), signBitOf(x)); }
 
 BUILTIN Real sincos(Real x, private Real* cosine) {
-  const Angle angle = angleOf(x, true);
+  const Angle angle = angleOf(x);
   *cosine = sineOf(angle, 1);
   return flipSign(sineOf(angle, 0), signBitOf(x));
 }
@@ -69,14 +69,7 @@ BUILTIN Real sinpi(Real x) { return flipSign(sineOf(angleOfHalfTurns(x), 0) + 0,
 BUILTIN Real cospi(Real x) { return sineOf(angleOfHalfTurns(x), 1) + 0; }
 BUILTIN Real tanpi(Real x) { return sinpi(x) / cospi(x); }
 
-#if REAL_BITS == 32
-
-// These need only be right up to 2^16.
-BUILTIN float half_sin(float x) { return flipSign(sineOf(angleOf(x, false), 0), signBitOf(x)); }
-BUILTIN float half_cos(float x) { return sineOf(angleOf(x, false), 1); }
-BUILTIN float half_tan(float x) { return flipSign(tangentOf(angleOf(x, false)), signBitOf(x)); }
-
-#else
+#if REAL_BITS == 64
 
 /// The bits of 2/pi, after 64 zeros.
 static constant ulong kTwoOverPi[] = {0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
