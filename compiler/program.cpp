@@ -30,6 +30,8 @@ std::string_view withoutCacheDefeater(std::string_view source) {
 }
 
 TranslationUnit newUnit(std::string_view source, std::string_view options) {
+  // Programs often count the end of a C string in its length.
+  source = source.substr(0, source.find_last_not_of('\0') + 1);
   llvm::SmallString<256> directory;
   const bool hasDirectory = !llvm::sys::fs::current_path(directory);
   return {.main = {mainFileName(0), std::string(withoutCacheDefeater(source))},

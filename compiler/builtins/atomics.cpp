@@ -23,6 +23,12 @@ StringRef operationOf(StringRef name) {
   return name;
 }
 
+/// These order no other memory.
+bool isFromOpenCl1(StringRef name) {
+  return is_contained({"add", "sub", "inc", "dec", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"},
+                      name.split('_').second);
+}
+
 std::optional<AtomicRMWInst::BinOp> updateOf(StringRef operation, bool isSigned) {
   return StringSwitch<std::optional<AtomicRMWInst::BinOp>>(operation)
       .Cases({"add", "inc"}, AtomicRMWInst::Add)
@@ -91,10 +97,7 @@ class Expander {
     const StringRef operation = operationOf(name);
     const unsigned firstOrder = 1 + operandCount(operation).value_or(0);
     const bool hasTwoOrders = operation.starts_with("compare_exchange");
-    const bool isOld =
-        is_contained({"xchg", "cmpxchg"}, operation) || (updateOf(operation, false) && !name.contains("fetch_") &&
-                                                         !name.contains("exchange") && !name.contains("flag"));
-    order_ = ordering(isOld ? kRelaxed : constantArgument(firstOrder, kSequential));
+    order_ = ordering(isFromOpenCl1(name) ? kRelaxed : constantArgument(firstOrder, kSequential));
     scope_ = syncScope(constantArgument(firstOrder + (hasTwoOrders ? 2 : 1), kDevice));
 
     if (operation == "init") return builder_.CreateStore(argument(1), argument(0));

@@ -25,6 +25,7 @@ std::optional<Transfer> parseTransfer(const Signature& signature) {
   const bool isLoad = name.consume_front("vload");
   if (!isLoad && !name.consume_front("vstore")) return std::nullopt;
   if (signature.parameters.size() != (isLoad ? 2 : 3) || !signature.parameters.back().pointer) return std::nullopt;
+  if (signature.parameters.back().elementBytes() == 0) return std::nullopt;
   const bool isAligned = name.consume_front("a");
   const bool isHalf = name.consume_front("_half");
   const std::optional<Rounding> rounding = parseRounding(name.ltrim("0123456789"), Rounding::Nearest);

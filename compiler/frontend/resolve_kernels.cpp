@@ -7,6 +7,7 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/frontend/executable.h"
+#include "compiler/program.h"
 #include "compiler/program_ir.h"
 
 namespace clscope::compiler {
@@ -80,10 +81,21 @@ class Resolver {
     return 0;
   }
 
+  void addGlobal(const GlobalVariable& variable, const Instruction& user, Needs& needs) {
+    if (variable.isDeclaration()) {
+      refuse(variable, user, "undefined variable '" + variable.getName().str() + "'");
+    } else if (variable.getAddressSpace() == unsigned(AddressSpace::Local)) {
+      needs.localVariables.insert(&variable);
+    } else if (variable.getDataLayout().getTypeAllocSize(variable.getValueType()) > kMaxProgramVariableBytes) {
+      refuse(variable, user,
+             "'" + variable.getName().str() + "' exceeds the limit of " + std::to_string(kMaxProgramVariableBytes) +
+                 " bytes");
+    }
+  }
+
   void addGlobals(const Value& value, const Instruction& user, Needs& needs) {
     if (const auto* variable = dyn_cast<GlobalVariable>(&value)) {
-      if (variable->isDeclaration()) refuse(value, user, "undefined variable '" + value.getName().str() + "'");
-      if (variable->getAddressSpace() == unsigned(AddressSpace::Local)) needs.localVariables.insert(variable);
+      addGlobal(*variable, user, needs);
     } else if (isa<ConstantExpr, ConstantAggregate>(value)) {
       for (const Value* operand : cast<User>(value).operands()) addGlobals(*operand, user, needs);
     }

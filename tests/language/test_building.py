@@ -5,6 +5,7 @@ import pyopencl as cl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from kernels import build, launch
 
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
@@ -60,7 +61,8 @@ def test_an_invalid_option_is_named(context, findings, options):
             "<source>:3:23: error: recursive call of 'f'",
         ),
         ('kernel void k() { __asm__("nop"); }', "inline assembly is not supported"),
-        ("global char huge[1 << 30];\nkernel void k() { huge[0] = 1; }", "with 'huge', the program's variables exceed"),
+        ("global char a[1 << 28], b[1];", "with 'b', the program's variables exceed"),
+        ("constant char c[1 << 30] = {1};\nkernel void k(global int* p) { *p = c[*p]; }", "'c' exceeds the limit"),
     ],
 )
 def test_what_cannot_run_is_refused_with_its_place(context, source, log):
