@@ -16,7 +16,6 @@ namespace {
 
 constexpr int kCannotExecuteStatus = 126;
 constexpr int kNotFoundStatus = 127;
-constexpr int kSignalStatusBase = 128;
 
 ChildEnd endOf(int waitStatus) {
   if (WIFSIGNALED(waitStatus)) return {.signal = WTERMSIG(waitStatus)};
@@ -49,6 +48,11 @@ ChildEnd waitForChild(pid_t child) {
   return endOf(status);
 }
 
+std::optional<ChildEnd> pollChild(pid_t child) {
+  int status = 0;
+  return waitpid(child, &status, WNOHANG) == 0 ? std::nullopt : std::optional(endOf(status));
+}
+
 int execute(std::vector<std::string> program) {
   std::vector<char*> arguments;
   arguments.reserve(program.size() + 1);
@@ -74,15 +78,14 @@ ChildEnd runInForeground(const std::vector<std::string>& program) {
     sigprocmask(SIG_SETMASK, &original, nullptr);
     return execute(program);
   });
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  while (true) {
+    if (const std::optional<ChildEnd> end = pollChild(child)) return *end;
     siginfo_t info{};
     const int signal = sigwaitinfo(&watched, &info);
     // The terminal sends its keys' signals to the child too.
     const bool isFromKeyboard = info.si_code == SI_KERNEL && signal != SIGHUP;
     if (signal > 0 && signal != SIGCHLD && !isFromKeyboard) kill(child, signal);
   }
-  return endOf(status);
 }
 
 int endLike(const ChildEnd& end) {
@@ -96,7 +99,7 @@ int endLike(const ChildEnd& end) {
   sigaddset(&only, end.signal);
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(end.signal);
-  return kSignalStatusBase + end.signal;
+  return end.shellStatus();
 }
 
 }  // namespace clscope::launcher

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,11 +14,15 @@ struct ChildEnd {
   int signal = 0;  ///< The signal that ended it, if one did.
 
   bool succeeded() const { return status == 0 && signal == 0; }
+  /// As a shell gives it.
+  int shellStatus() const { return signal != 0 ? 128 + signal : status; }
 };
 
 /// Runs `body` in a child process, which exits with its result and does not outlive this one.
 pid_t startChild(const std::function<int()>& body);
 ChildEnd waitForChild(pid_t child);
+/// Nothing while the child is running.
+std::optional<ChildEnd> pollChild(pid_t child);
 
 /// Becomes the program. If that fails, says why and returns the status that a shell would give.
 int execute(std::vector<std::string> program);

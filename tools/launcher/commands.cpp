@@ -1,6 +1,7 @@
 #include "tools/launcher/commands.h"
 
 #include "support/options.h"
+#include "tools/launcher/dap/adapter.h"
 #include "tools/launcher/doctor/doctor.h"
 #include "tools/launcher/run.h"
 
@@ -38,6 +39,10 @@ std::span<const Command> commands() {
        .examples = {"clscope debug -- python reduce.py", "clscope debug -ex continue -- python reduce.py",
                     "clscope debug --batch -ex 'break 16 item 5' -ex continue -ex 'info locals' -- python reduce.py"},
        .run = debugCommand},
+      {.name = "dap",
+       .summary = "Be an editor's debugger, speaking the Debug Adapter Protocol on stdin and stdout",
+       .examples = {"clscope dap"},
+       .run = dapCommand},
       {.name = "doctor",
        .arguments = "[-- PROGRAM]",
        .summary = "Explain why a platform does not show up or a program does not start",

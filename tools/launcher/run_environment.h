@@ -21,6 +21,8 @@ class RunEnvironment {
   RunEnvironment& operator=(const RunEnvironment&) = delete;
   ~RunEnvironment();
 
+  /// Private to the user, and removed at the end.
+  const std::string& folder() const { return folder_; }
   bool hasErrorFindings() const;
 
  private:

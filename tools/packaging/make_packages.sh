@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: make_packages.sh BUILD OUTPUT
-# Makes the wheel and the .deb from a finished build, with the tools that ./dev installed in BUILD/venv.
+# Makes the wheel, the .deb and the .vsix from a finished build, with the tools that ./dev installed in BUILD/venv.
 set -euo pipefail
 build=$(realpath "$1")
 mkdir -p "$2"
@@ -18,4 +18,5 @@ auditwheel repair --zip-compression-level 3 --wheel-dir "$output" "$scratch"/*.w
 
 cpack --config "$build/CPackConfig.cmake" -B "$scratch" >/dev/null
 mv "$scratch"/*.deb "$output"
+python tools/packaging/make_vsix.py "$output"
 ls "$output"/*
