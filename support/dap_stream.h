@@ -8,6 +8,9 @@
 
 namespace clscope {
 
+/// Names the socket of `clscope dap` in the environment of the program that it debugs.
+inline constexpr const char* kDapSocketVariable = "CLSCOPE_DAP_SOCKET";
+
 /// Cuts a stream of bytes into the messages of the Debug Adapter Protocol.
 class DapReader {
  public:

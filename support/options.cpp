@@ -170,7 +170,6 @@ constexpr auto kOptions = std::to_array<Option>({
        s.statusFile = v;
        s.underLauncher = true;
      }},
-    {"dap-socket", "FILE", Hidden, "Set by 'clscope dap'", [](Settings&, Value) {}},
     {"rerun", "WORDS", Hidden, "Set by the launcher", [](Settings& s, Value v) { s.rerun = v; }},
 });
 

@@ -29,15 +29,19 @@ constexpr const char* kCapabilities = R"({
 })";
 
 bool resumes(const std::string& command) {
-  return std::set<std::string>{"continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue"}.contains(command);
+  return std::set<std::string>{"continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue"}.contains(
+      command);
 }
 
-bool setsBreakpoints(const std::string& command) { return command.starts_with("set") && command.ends_with("Breakpoints"); }
+bool setsBreakpoints(const std::string& command) {
+  return command.starts_with("set") && command.ends_with("Breakpoints");
+}
 
 std::string dump(const Json& message) { return message.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Debuggee::Command commandOf(const Json& arguments) {
-  Debuggee::Command command{.words = arguments.value("args", std::vector<std::string>()), .folder = arguments.value("cwd", "")};
+  Debuggee::Command command{.words = arguments.value("args", std::vector<std::string>()),
+                            .folder = arguments.value("cwd", "")};
   const std::string program = arguments.value("program", "");
   if (program.empty()) throw std::invalid_argument("the launch configuration needs a 'program'");
   const bool isScript = program.ends_with(".py");
@@ -70,13 +74,14 @@ class Adapter {
   Adapter() : listener_(listenAt(socketPath())) {
     if (!listener_) throw std::system_error(errno, std::generic_category(), "cannot create " + socketPath());
     setOption("mode", "debug");
-    setOption("dap-socket", socketPath());
+    setenv(kDapSocketVariable, socketPath().c_str(), 1);
   }
 
   void serve() {
     while (!isOver_) {
       std::vector<pollfd> watched;
-      for (const int input : {STDIN_FILENO, front_.get(), listener_.get(), signals_.get()}) watched.push_back({input, POLLIN});
+      for (const int input : {STDIN_FILENO, front_.get(), listener_.get(), signals_.get()})
+        watched.push_back({input, POLLIN});
       if (debuggee_) {
         for (const Debuggee::Stream& stream : debuggee_->streams()) watched.push_back({stream.pipe.get(), POLLIN});
       }
@@ -175,8 +180,9 @@ class Adapter {
       return;
     }
     Json variables;
-    for (const char* name : {"OCL_ICD_VENDORS", "PYOPENCL_CTX", "PYOPENCL_TEST"}) variables[name] = environmentVariable(name);
-    for (const char* name : {"mode", "dap-socket", "status-file"}) {
+    for (const char* name : {"OCL_ICD_VENDORS", "PYOPENCL_CTX", "PYOPENCL_TEST", kDapSocketVariable})
+      variables[name] = environmentVariable(name);
+    for (const char* name : {"mode", "status-file"}) {
       variables[option(name).variable()] = environmentVariable(option(name).variable());
     }
     sendEvent("clscopeEnvironment", {{"env", variables}});
@@ -220,7 +226,8 @@ class Adapter {
     front_ = std::move(connection);
     fromFront_ = {};
     for (const auto& [key, request] : breakpoints_) tellFront(request);
-    tellFront({{"command", "configurationDone"}, {"arguments", {{"stopOnEntry", std::exchange(stopsAtNextLaunch_, false)}}}});
+    tellFront(
+        {{"command", "configurationDone"}, {"arguments", {{"stopOnEntry", std::exchange(stopsAtNextLaunch_, false)}}}});
   }
 
   void readFront() {
