@@ -8,6 +8,7 @@
 
 #include "support/terminal.h"
 #include "tools/launcher/commands.h"
+#include "tools/launcher/doctor/questions.h"
 
 namespace clscope::launcher {
 namespace {
@@ -73,6 +74,8 @@ Invocation invocationOf(const CLI::App& parser, std::span<const std::string> wor
 }
 
 int dispatch(const std::vector<std::string>& words) {
+  if (words.size() == 3 && words[0] == kAnswerFlag) return answerQuestion(words[1], words[2]);
+
   CLI::App app("clscope: " + std::string(kSummary), "clscope");
   app.formatter(std::make_shared<HelpFormatter>("COMMAND [OPTIONS] -- PROGRAM ARGS..."));
   app.set_version_flag("--version", "clscope " CLSCOPE_VERSION);

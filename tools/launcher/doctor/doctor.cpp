@@ -12,6 +12,7 @@
 #include "support/text.h"
 #include "tools/launcher/doctor/loader.h"
 #include "tools/launcher/doctor/probe.h"
+#include "tools/launcher/doctor/questions.h"
 #include "tools/launcher/doctor/vendors.h"
 #include "tools/launcher/run_environment.h"
 
@@ -78,7 +79,7 @@ void examineChoice(const char* variable, const std::vector<std::string>& platfor
 
 void examinePlatforms(const std::string& loader, Checkup& checkup) {
   checkup.heading("Platforms that the program sees without the launcher");
-  const ProbeResult listed = probe([&] { return loaderPlatforms(loader); });
+  const ProbeResult listed = probeLibrary(kLoaderPlatforms, loader, loader);
   if (!listed.failure.empty()) {
     checkup.problem("the loader cannot list them: " + listed.failure,
                     "mend the problems above, or use 'clscope run', which loads no other vendor's library");
@@ -96,11 +97,7 @@ void examineDevice(const std::string& loader, Checkup& checkup) {
   checkup.heading("Under 'clscope run'");
   const RunEnvironment environment;
   for (const char* name : {"mode", "report", "log"}) clearOption(name);
-  const ProbeResult result = probe([&] {
-    vendorPlatforms(libraryPath());
-    runSmallKernel(loader);
-    return std::vector<std::string>();
-  });
+  const ProbeResult result = probeLibrary(kSmallKernel, loader, loader);
   if (result.failure.empty()) {
     checkup.ok("a small kernel ran and gave the right result");
   } else {

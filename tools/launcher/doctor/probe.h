@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,18 +10,13 @@ struct ProbeResult {
   std::string failure;  ///< Empty if the probe finished.
 };
 
-/// Runs `body` in a process of its own, so that a library that crashes or hangs takes only that one down. The body
-/// fails by throwing.
-ProbeResult probe(const std::function<std::vector<std::string>()>& body);
-
-/// The lines that a program prints, on either stream.
+/// The lines that a program prints, on either stream, within a time limit.
 ProbeResult probeCommand(const std::vector<std::string>& command);
 
-/// These three are for a probe's body. This gives the names of the platforms of a vendor's library.
-std::vector<std::string> vendorPlatforms(const std::string& library);
-/// The names of the platforms that a loader lists, in its order.
-std::vector<std::string> loaderPlatforms(const std::string& loader);
-/// Runs a kernel on a loader's clscope platform and checks its result.
-void runSmallKernel(const std::string& loader);
+/// Asks one of the questions of questions.h, in a process that has the libraries of a program that uses `loader`.
+ProbeResult probeLibrary(const char* question, const std::string& library, const std::string& loader);
+
+/// The conda environment that holds this library; empty if there is none.
+std::string condaPrefixOf(const std::string& library);
 
 }  // namespace clscope::launcher

@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "tools/launcher/doctor/loader.h"
 #include "tools/launcher/doctor/probe.h"
+#include "tools/launcher/doctor/questions.h"
 
 namespace clscope::launcher {
 namespace {
@@ -29,8 +30,7 @@ fs::path vendorSource(const std::string& loader) {
                                                                       : fs::path(chosen);
   }
   if (const std::string_view path = environmentVariable("OPENCL_VENDOR_PATH"); !path.empty()) return path;
-  const fs::path prefix = fs::path(loader).parent_path().parent_path();
-  return fs::exists(prefix / "conda-meta") ? prefix / "etc/OpenCL/vendors" : fs::path(kSystemFolder);
+  return condaPrefixOf(loader) + kSystemFolder;
 }
 
 std::vector<fs::path> vendorFiles(const fs::path& source) {
@@ -50,8 +50,9 @@ std::string libraryIn(const fs::path& file) {
   return text.substr(0, text.find('\n'));
 }
 
-void examineLibrary(const std::string& label, const std::string& library, const std::string& fix, Checkup& checkup) {
-  const ProbeResult result = probe([&] { return vendorPlatforms(library); });
+void examineLibrary(const std::string& label, const std::string& library, const std::string& loader,
+                    const std::string& fix, Checkup& checkup) {
+  const ProbeResult result = probeLibrary(kVendorPlatforms, library, loader);
   if (!result.failure.empty()) {
     checkup.problem(fmt::format("{}: {} does not work: {}", label, library, result.failure), fix);
   } else if (result.lines.empty()) {
@@ -61,7 +62,7 @@ void examineLibrary(const std::string& label, const std::string& library, const 
   }
 }
 
-void examineFile(const fs::path& file, Checkup& checkup) {
+void examineFile(const fs::path& file, const std::string& loader, Checkup& checkup) {
   const std::string library = libraryIn(file);
   const std::string name = file.filename();
   if (library.empty() || library != trim(library)) {
@@ -69,7 +70,7 @@ void examineFile(const fs::path& file, Checkup& checkup) {
                     fmt::format("make {} readable, with just the name and a Unix line end", file.string()));
     return;
   }
-  examineLibrary(name, library, fmt::format("reinstall that driver, or remove {}", file.string()), checkup);
+  examineLibrary(name, library, loader, fmt::format("reinstall that driver, or remove {}", file.string()), checkup);
 }
 
 void findUnregisteredDrivers(const fs::path& folder, const std::vector<std::string>& registered, Checkup& checkup) {
@@ -92,14 +93,14 @@ void examineVendors(const std::string& loader, Checkup& checkup) {
   checkup.heading("Vendor files in " + source.string());
   const std::vector<fs::path> files = vendorFiles(source);
   if (matchesGlob("*.so*", source.filename()) && !fs::is_directory(source)) {
-    examineLibrary("OCL_ICD_VENDORS", source, "unset OCL_ICD_VENDORS", checkup);
+    examineLibrary("OCL_ICD_VENDORS", source, loader, "unset OCL_ICD_VENDORS", checkup);
   } else if (files.empty()) {
     checkup.note("there are none; 'clscope run' needs none");
   }
 
   std::vector<std::string> registered;
   for (const fs::path& file : files) {
-    examineFile(file, checkup);
+    examineFile(file, loader, checkup);
     registered.push_back(libraryIn(file));
   }
   if (source != kSystemFolder) {
