@@ -202,6 +202,9 @@ const DeviceAnswers& deviceAnswers() {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void* value, size_t* size) {
   return guarded(__func__, [&] {
     unwrap<Device>(device, "device");
+    // pyopencl takes this answer for a cl_bool, which is no fault of a script that lists the device's properties.
+    if (name == CL_DEVICE_PRINTF_BUFFER_SIZE && value != nullptr && capacity == sizeof(cl_bool))
+      failQuietly(CL_INVALID_VALUE);
     writeAnswer(deviceAnswers().find(name), {capacity, value, size});
   });
 }

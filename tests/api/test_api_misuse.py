@@ -48,6 +48,7 @@ def test_probing_is_no_finding(context, queue, program, findings):
     for probe in (
         lambda: cl.Kernel(program, "absent"),
         lambda: context.devices[0].get_info(cl.device_info.WARP_SIZE_NV),
+        lambda: context.devices[0].printf_buffer_size,
         lambda: cl.enqueue_marker(queue).profile.start,
         lambda: cl.Program(context, "not a kernel").build(),
         lambda: cl.Program(context, context.devices, [b"not a binary"]),
