@@ -1,11 +1,52 @@
 #include "compiler/instrument/instrument.h"
 
-#include "compiler/instrument/check_plan.h"
+#include <atomic>
+
+#include "compiler/instrument/control_checks.h"
+#include "compiler/instrument/memory_checks.h"
+#include "compiler/instrument/pattern_builder.h"
+#include "compiler/instrument/simplify.h"
+#include "compiler/instrument/value_checks.h"
+#include "compiler/passes.h"
 
 namespace clscope::compiler {
+namespace {
+
+void addChecks(Emitter& emitter) {
+  llvm::Function& entry = emitter.entry();
+  const bool isDebuggable = emitter.kernel().options.debuggable;
+  ObjectTable objects(emitter);
+  objects.markUnsetVariables();
+  exposeAccesses(emitter);
+  removeAssumptions(entry);
+  if (!isDebuggable) promoteVariables(entry);
+  objects.collect();
+
+  std::vector<MemoryOperation> operations = findMemoryOperations(emitter, objects);
+  const LoopSites loops = findLoops(emitter);
+  // The debugger can change any variable, which no proof survives.
+  if (!isDebuggable) buildAccessPattern(emitter, operations, loops);
+
+  const ValueFlow flow(emitter, operations);
+  checkValues(emitter, flow, operations);
+  checkMemory(emitter, objects, operations);
+  reportSynchronisation(emitter);
+  watchForInterrupts(emitter, loops);
+  if (!isDebuggable) runPasses(entry, "adce");
+}
+
+}  // namespace
 
 void instrument(PreparedKernel& kernel) {
-  if (kernel.options.checked) kernel.checks = std::make_shared<CheckPlan>();
+  static std::atomic<uint64_t> serial;
+  auto plan = std::make_shared<CheckPlan>(CheckPlan{.serial = ++serial});
+  Emitter emitter(kernel, *plan);
+  if (kernel.options.checked) {
+    addChecks(emitter);
+  } else {
+    watchForInterrupts(emitter, findLoops(emitter));
+  }
+  kernel.checks = std::move(plan);
 }
 
 }  // namespace clscope::compiler

@@ -1,48 +1,188 @@
 #include "runtime/checks/launch_checks.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "runtime/checks/describe.h"
+#include "runtime/checks/group_items.h"
+#include "runtime/checks/group_monitor.h"
 #include "runtime/launch/kernel_code.h"
+#include "support/terminal.h"
 
 namespace clscope::runtime {
+namespace {
 
-WorkerChecks::WorkerChecks(LaunchChecks& launch, abi::GroupHeader& groupBlock, std::span<std::byte> /*localMemory*/)
-    : launch_(launch), group_(groupBlock) {}
+using compiler::Site;
 
-WorkerChecks::~WorkerChecks() = default;
+void addRacesBetweenGroups(const CheckedLaunch& launch, const Storage& storage, std::vector<Problem>& problems) {
+  const NDRange& range = launch.launch.range;
+  const Size3 groups = range.groupCount();
+  std::map<decltype(Problem().key()), std::pair<Problem, std::vector<uint64_t>>> races;
+  storage.races.findRaces([&](uint64_t item) { return linearIndex(workItemOf(range, item).group, groups); },
+                          [&](uint64_t cell, Party a, Party b) {
+                            const Problem race = raceBetween(a, b, storage, cell, launch.plan, launch.objects);
+                            auto& [first, items] = races.try_emplace(race.key(), race, 0).first->second;
+                            first.absorb(race);
+                            if (items.empty() || items.back() != race.at.item) items.push_back(race.at.item);
+                          });
+  for (auto& [key, race] : races) {
+    auto& [first, items] = race;
+    std::ranges::sort(items);
+    first.count = std::ranges::unique(items).begin() - items.begin();
+    problems.push_back(first);
+  }
+}
 
-void WorkerChecks::beginGroup() {}
+/// One problem for each key, in the order of the kernel's text.
+std::vector<Problem> merged(std::vector<Problem> problems, uint64_t itemCount) {
+  std::ranges::sort(problems, {}, &Problem::key);
+  std::vector<Problem> distinct;
+  for (const Problem& problem : problems) {
+    if (!distinct.empty() && distinct.back().key() == problem.key()) {
+      distinct.back().absorb(problem);
+    } else {
+      distinct.push_back(problem);
+    }
+    distinct.back().count = std::min(distinct.back().count, itemCount);
+  }
+  return distinct;
+}
 
-void WorkerChecks::endGroup(abi::GroupEnd end, std::span<const uint32_t> stops) {
-  if (end != abi::GroupEnd::Diverged || !findings_.empty()) return;
-  const Launch& launch = launch_.launch_;
-  const auto waiting = std::ranges::min_element(stops);
-  findings_.push_back({
-      .kind = FindingKind::BarrierDivergence,
-      .message = "not every work-item of the group reaches this barrier",
-      .location = launch.code->sourceMap().locate(launch_.kernel_.barriers[*waiting].callPath.front()),
-      .hostStack = launch.enqueuedAt,
-      .kernel = launch.code->info().name,
-      .launch = launch.number,
-      .range = launch.range,
-      .workItem = launch.range.workItem({group_.id[0], group_.id[1], group_.id[2]}, waiting - stops.begin()),
+/// Removes what may follow from a race or a dropped write, whose effects reach other work-items.
+void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged, std::vector<Problem>& problems) {
+  std::set<const Storage*> raced;
+  for (const Problem& problem : problems) {
+    if (problem.fault == Fault::Race) raced.insert(launch.objects[problem.object].storage);
+  }
+  std::erase_if(problems, [&](const Problem& problem) {
+    const FindingKind kind = kindOf(problem.fault);
+    if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return false;
+    return std::ranges::any_of(launch.plan.sites[problem.at.site].inputs, [&](ObjectId input) {
+      const bool usesWrites = kind == FindingKind::UninitializedValue || kind == FindingKind::UndefinedArithmetic;
+      return raced.contains(launch.objects[input].storage) || (usesWrites && shortChanged.contains(input));
+    });
   });
 }
 
-LaunchChecks::LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel,
-                           abi::LaunchHeader& /*launchBlock*/)
-    : launch_(launch), kernel_(kernel) {}
+void markWritten(const LaunchObject& object) {
+  if (object.region) object.region->allocation->written().markWritten(object.storageOffset, object.size);
+}
 
-LaunchChecks::~LaunchChecks() = default;
+/// What a failed launch should have written is not held against later ones.
+void updateWrittenBytes(CheckedLaunch& launch, const std::set<ObjectId>& shortChanged, bool isIncomplete) {
+  for (Storage& storage : launch.objects.storages()) {
+    if (!storage.allocation || !storage.isWritten) {
+      storage.writtenShadow.reset();
+      continue;
+    }
+    WrittenBytes& written = storage.allocation->written();
+    if (std::exchange(storage.writtenShadow, nullptr)) {
+      written.shadowChanged(std::ranges::any_of(launch.objects.planned(), [&](const LaunchObject& object) {
+        return object.storage == &storage && !object.plan->copiedFrom.empty();
+      }));
+    } else if (storage.index < launch.proof->footprints.size()) {
+      for (const Span& span : launch.proof->footprints[storage.index].value_or(Footprint{}).written) {
+        written.markWritten(span.begin, span.end - span.begin);
+      }
+    }
+  }
+  const bool isTracked = settings().checks.has(FindingKind::UninitializedValue);
+  for (const LaunchObject& object : launch.objects.planned()) {
+    if ((isIncomplete || !isTracked) && object.storage != nullptr && object.storage->isWritten) markWritten(object);
+  }
+  for (const ObjectId id : shortChanged) markWritten(launch.objects[id]);
+}
 
-std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& /*result*/) {
+std::vector<TouchedRange> footprintOf(const CheckedLaunch& launch) {
+  std::vector<TouchedRange> ranges;
+  for (const Storage& storage : launch.objects.storages()) {
+    if (!storage.allocation) continue;
+    const auto add = [&](const std::vector<Span>& spans, unsigned shift, bool written) {
+      for (const Span& span : spans) {
+        ranges.push_back({storage.allocation, static_cast<size_t>(span.begin << shift), static_cast<size_t>((span.end - span.begin) << shift), written});
+      }
+    };
+    if (!storage.cellsRead.empty()) {
+      add(storage.cellsRead.spans(), storage.cellShift, false);
+      add(storage.cellsWritten.spans(), storage.cellShift, true);
+    } else if (const std::optional<Footprint>& proved = launch.proof->footprints[storage.index]) {
+      add(proved->read, 0, false);
+      add(proved->written, 0, true);
+    }
+  }
+  return ranges;
+}
+
+/// A function that is called from several places has several sites for one line.
+std::vector<Finding> findingsFor(const CheckedLaunch& launch, std::span<const Problem> problems) {
   std::vector<Finding> findings;
-  for (const WorkerChecks* worker : workers) {
-    findings.insert(findings.end(), worker->findings_.begin(), worker->findings_.end());
+  for (const Problem& problem : problems) {
+    Finding finding = describe(launch, problem);
+    const auto isTwin = [&](const Finding& earlier) {
+      return earlier.kind == finding.kind && earlier.location.file == finding.location.file && earlier.location.line == finding.location.line;
+    };
+    const bool hasTwoSides = finding.kind == FindingKind::DataRace;
+    if (hasTwoSides || std::ranges::none_of(findings, isTwin) || isSuppressed(findings.back())) findings.push_back(std::move(finding));
   }
   return findings;
 }
 
-std::span<const abi::HostFunction> checkHostFunctions() { return {}; }
+}  // namespace
+
+WorkerChecks::WorkerChecks(LaunchChecks& launch, abi::GroupHeader& groupBlock, std::span<std::byte> localMemory)
+    : monitor_(std::make_unique<GroupMonitor>(*launch.state_, groupBlock, localMemory)) {}
+
+WorkerChecks::~WorkerChecks() = default;
+
+void WorkerChecks::beginGroup() { monitor_->beginGroup(); }
+
+void WorkerChecks::endGroup(abi::GroupEnd end, std::span<const uint32_t> stops) { monitor_->endGroup(end, stops); }
+
+size_t WorkerChecks::problemCount() const { return monitor_->problems().size(); }
+
+Finding WorkerChecks::describeProblem(size_t index) const { return describe(monitor_->launch(), monitor_->problems()[index]); }
+
+std::span<const uint8_t> WorkerChecks::writtenLocalMemory() const { return monitor_->writtenLocalMemory(); }
+
+LaunchChecks::LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock)
+    : state_(std::make_unique<CheckedLaunch>(launch, kernel, launchBlock)) {}
+
+LaunchChecks::~LaunchChecks() = default;
+
+bool LaunchChecks::needsOrder() const { return state_->isInOrder; }
+
+std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& result) {
+  CheckedLaunch& launch = *state_;
+  std::vector<Problem> problems;
+  std::set<ObjectId> shortChanged;
+  bool isIncomplete = result.abandoned;
+  bool ranOutOfMemory = false;
+  for (const WorkerChecks* worker : workers) {
+    const GroupMonitor& monitor = worker->monitor();
+    monitor.problems().appendTo(problems);
+    shortChanged.insert(monitor.shortChanged().begin(), monitor.shortChanged().end());
+    isIncomplete |= monitor.hasAbandonedGroup();
+    ranOutOfMemory |= monitor.ranOutOfMemory();
+  }
+  if (ranOutOfMemory) printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name + "', and may have missed faults");
+  for (const Storage& storage : launch.objects.storages()) {
+    if (storage.watchesRaces) addRacesBetweenGroups(launch, storage, problems);
+  }
+  problems = merged(std::move(problems), volume(launch.launch.range.global));
+  removeConsequences(launch, shortChanged, problems);
+
+  for (const Problem& problem : problems) {
+    // An atomic leaves an unwritten counter unwritten.
+    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update) shortChanged.insert(problem.object);
+  }
+  updateWrittenBytes(launch, shortChanged, isIncomplete);
+  if (launch.launch.wantsFootprint) result.footprint = footprintOf(launch);
+
+  std::vector<Problem> loops;
+  std::erase_if(problems, [&](const Problem& problem) { return problem.fault == Fault::Hang && (loops.push_back(problem), true); });
+  std::vector<Finding> findings = findingsFor(launch, problems);
+  if (result.abandoned) findings.push_back(describeHang(launch, loops));
+  return findings;
+}
 
 }  // namespace clscope::runtime

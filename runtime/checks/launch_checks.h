@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "compiler/abi.h"
@@ -9,7 +10,9 @@
 
 namespace clscope::runtime {
 
+class GroupMonitor;
 class LaunchChecks;
+struct CheckedLaunch;
 
 /// The checks' state on one worker thread, for one launch.
 class WorkerChecks {
@@ -23,12 +26,16 @@ class WorkerChecks {
   /// `stops` is abi::GroupFrame::stops.
   void endGroup(abi::GroupEnd end, std::span<const uint32_t> stops);
 
- private:
-  friend class LaunchChecks;
+  /// Grows when a fault first shows at a site, before the access happens. In debuggable code that holds for races too.
+  size_t problemCount() const;
+  Finding describeProblem(size_t index) const;
+  /// One byte for each of local memory's, in which a set bit stands for a written one. Empty if that is not tracked.
+  std::span<const uint8_t> writtenLocalMemory() const;
 
-  LaunchChecks& launch_;
-  abi::GroupHeader& group_;
-  std::vector<Finding> findings_;
+  GroupMonitor& monitor() const { return *monitor_; }
+
+ private:
+  std::unique_ptr<GroupMonitor> monitor_;
 };
 
 /// The checks' state for one launch of an instrumented kernel.
@@ -38,17 +45,16 @@ class LaunchChecks {
   LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock);
   ~LaunchChecks();
 
+  /// Whether the launch must run on one worker, one work-item at a time.
+  bool needsOrder() const;
+
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
-
-  /// Whether the launch must run on one worker, one work-item at a time.
-  bool needsOrder() const { return false; }
 
  private:
   friend class WorkerChecks;
 
-  const Launch& launch_;
-  const compiler::PreparedKernel& kernel_;
+  std::unique_ptr<CheckedLaunch> state_;
 };
 
 /// The host functions that instrumented code calls. Their first argument is the Worker, whose checks() they use.

@@ -57,6 +57,11 @@ bool WrittenBytes::isWritten(size_t offset, size_t size) const {
   return end <= prefix_ || (shadow_ && firstUnwritten(std::max<size_t>(offset, prefix_), end) == end);
 }
 
+bool WrittenBytes::isUntouched() const {
+  const std::scoped_lock lock(mutex_);
+  return prefix_ == 0 && !shadow_;
+}
+
 WrittenBytes::Shadow WrittenBytes::lendShadow() {
   const std::scoped_lock lock(mutex_);
   if (keptWritten_) return nullptr;

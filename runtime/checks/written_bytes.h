@@ -26,6 +26,8 @@ class WrittenBytes {
   void copyFrom(const WrittenBytes& source, size_t sourceOffset, size_t offset, size_t size);
 
   bool isWritten(size_t offset, size_t size) const;
+  /// Whether it is certain that no byte is written.
+  bool isUntouched() const;
 
   /// For a launch to read and update. Null after keepWritten().
   Shadow lendShadow();

@@ -1,0 +1,251 @@
+#include "compiler/instrument/simplify.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "compiler/builtins/builtins.h"
+#include "compiler/passes.h"
+#include "compiler/prepare/inlining.h"
+
+namespace clscope::compiler {
+namespace {
+
+using namespace llvm;
+
+CallInst* callMarker(Builder& builder, const Twine& name, Type* result, ArrayRef<Value*> arguments) {
+  SmallVector<Type*> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(name.str(), FunctionType::get(result, types, false)), arguments);
+}
+
+void setFlag(Instruction& instruction, const char* name) {
+  instruction.setMetadata(name, MDNode::get(instruction.getContext(), {}));
+}
+
+SmallVector<CallInst*> builtinCalls(Function& entry, function_ref<bool(const Function&)> wanted) {
+  SmallVector<CallInst*> found;
+  for (Instruction& instruction : instructions(entry)) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
+    if (callee != nullptr && !callee->isDeclaration() && wanted(*callee)) found.push_back(call);
+  }
+  return found;
+}
+
+/// The front end's marker stands beside the subscript. Passing the index through it ties it to the access.
+void tieSubscripts(Function& entry) {
+  for (CallInst* marker : callsTo(entry, kArrayIndexMarker)) {
+    auto* index = dyn_cast<Instruction>(marker->getArgOperand(0));
+    if (index == nullptr) continue;
+    const auto use = find_if(index->uses(), [](const Use& use) { return isa<GetElementPtrInst>(use.getUser()); });
+    if (use == index->use_end()) continue;
+    Use& subscript = *use;
+    Builder builder(cast<Instruction>(subscript.getUser()));
+    subscript.set(callMarker(builder, kSubscriptMarker, index->getType(), {index, marker->getArgOperand(1)}));
+    marker->eraseFromParent();
+  }
+}
+
+void exposeWaits(Function& entry) {
+  for (CallInst* wait : callsTo(entry, kAsyncWait)) {
+    Builder builder(wait);
+    Value* count = wait->getArgOperand(0);
+    Instruction* ifAny = addConditionalBlock(builder, builder.CreateICmpSGT(count, builder.getInt32(0)));
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, ifAny->getIterator());
+    builder.SetInsertPoint(body);
+    builder.SetCurrentDebugLocation(wait->getDebugLoc());
+    Type* event = builder.getPtrTy(static_cast<unsigned>(AddressSpace::Constant));
+    Value* address = builder.CreateGEP(event, wait->getArgOperand(1), index);
+    callMarker(builder, kEventWaitMarker, builder.getVoidTy(), builder.CreateLoad(event, address));
+    wait->eraseFromParent();
+  }
+}
+
+/// Built-ins such as sincos compute much and store once. They get a temporary, so that only the store is checked.
+void isolateSecondResults(Emitter& emitter) {
+  const auto hasSecondResult = [](const Function& callee) {
+    return is_contained({"fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"}, StringRef(builtinName(callee)));
+  };
+  for (CallInst* call : builtinCalls(emitter.entry(), hasSecondResult)) {
+    Builder builder(call);
+    Function* callee = call->getCalledFunction();
+    const bool isInteger = is_contained({"frexp", "lgamma_r", "remquo"}, StringRef(builtinName(*callee)));
+    Type* type = isInteger ? call->getType()->getWithNewType(builder.getInt32Ty()) : call->getType();
+    const SmallVector<Value*> inputs(drop_end(call->args()));
+    Value* pointer = call->getArgOperand(inputs.size());
+
+    SmallVector<Type*> types(drop_end(callee->getFunctionType()->params()));
+    StructType* results = StructType::get(call->getType(), type);
+    Function* pure = Function::Create(FunctionType::get(results, types, false), GlobalValue::InternalLinkage,
+                                      "both_results", emitter.module());
+    Builder inner(BasicBlock::Create(pure->getContext(), "", pure));
+    AllocaInst* second = inner.CreateAlloca(type);
+    SmallVector<Value*> arguments(make_pointer_range(pure->args()));
+    arguments.push_back(inner.CreateAddrSpaceCast(second, pointer->getType()));
+    Value* first = inner.CreateInsertValue(PoisonValue::get(results), inner.CreateCall(callee, arguments), 0);
+    inner.CreateRet(inner.CreateInsertValue(first, inner.CreateLoad(type, second), 1));
+
+    Value* pair = builder.CreateCall(pure, inputs);
+    builder.CreateStore(builder.CreateExtractValue(pair, 1), pointer);
+    call->replaceAllUsesWith(builder.CreateExtractValue(pair, 0));
+    call->eraseFromParent();
+  }
+}
+
+std::string colourName(const Type* type) {
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  return (type->isFPOrFPVectorTy() ? "f" : "i") + std::to_string(type->getScalarSizeInBits()) + "x" +
+         std::to_string(vector == nullptr ? 1 : vector->getNumElements());
+}
+
+bool accessesImage(const Function& callee) {
+  const StringRef name = builtinName(callee);
+  return name.starts_with("read_image") || name.starts_with("write_image");
+}
+
+/// Inlines an image built-in, and gives its calls of the library's marker, of which every path has one.
+SmallVector<CallBase*> inlineImageAccess(CallInst& call) {
+  inlineCalls(*call.getCalledFunction(), accessesImage);
+  for (Instruction& instruction : instructions(*call.getCalledFunction())) setFlag(instruction, kSafe);
+  InlineFunctionInfo inlined;
+  InlineFunction(call, inlined, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+  return filter_to_vector(inlined.InlinedCallSites, [](CallBase* inner) { return calls(*inner, kImageAccessMarker); });
+}
+
+void exposeImageWrite(CallInst& call) {
+  Value* colour = call.getArgOperand(call.arg_size() - 1);
+  for (CallBase* marker : inlineImageAccess(call)) {
+    Builder builder(marker);
+    SmallVector<Value*> arguments{colour};
+    append_range(arguments, drop_end(marker->args()));
+    callMarker(builder, kPixelWriteMarker + colourName(colour->getType()), builder.getVoidTy(), arguments);
+    marker->eraseFromParent();
+  }
+}
+
+void exposeImageRead(CallInst& call) {
+  constexpr unsigned kFirstCoordinate = 2;
+  Builder builder(call.getNextNode());
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  Value* zero = builder.getInt32(0);
+  Value* isSampled = builder.getInt1(call.getArgOperand(1)->getType()->isPointerTy());
+  CallInst* result = callMarker(builder, kPixelReadMarker + colourName(call.getType()), call.getType(),
+                                {&call, call.getArgOperand(0), zero, zero, zero, isSampled});
+  call.replaceUsesWithIf(result, [&](const Use& use) { return use.getUser() != result; });
+
+  const SmallVector<CallBase*> markers = inlineImageAccess(call);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    SSAUpdater coordinate;
+    coordinate.Initialize(zero->getType(), "");
+    for (CallBase* marker : markers) coordinate.AddAvailableValue(marker->getParent(), marker->getArgOperand(1 + axis));
+    result->setArgOperand(kFirstCoordinate + axis, coordinate.GetValueAtEndOfBlock(result->getParent()));
+  }
+  for (CallBase* marker : markers) marker->eraseFromParent();
+}
+
+bool mustBeSeenThrough(const Function& callee) {
+  const StringRef name = builtinName(callee);
+  if (name.starts_with("vload") || name.starts_with("vstore") || name.starts_with("get_")) return true;
+  // These may ignore an unwritten argument.
+  if (is_contained({"select", "bitselect", "shuffle", "shuffle2"}, name)) return true;
+  // These compute indices.
+  return callee.getReturnType()->isIntegerTy() && is_contained({"min", "max", "clamp", "mul24", "mad24"}, name);
+}
+
+/// Whether the variable is certain to be accessed outside its bounds or off its alignment. SROA would delete that.
+bool hasBadAccess(const AllocaInst& variable) {
+  const DataLayout& layout = variable.getDataLayout();
+  const uint64_t size = variable.getAllocationSize(layout).value_or(TypeSize::getZero());
+  SmallVector<std::pair<const Value*, uint64_t>> pointers{{&variable, 0}};
+  while (!pointers.empty()) {
+    const auto [pointer, offset] = pointers.pop_back_val();
+    for (const User* user : pointer->users()) {
+      uint64_t bytes = 0;
+      APInt step(64, 0);
+      if (const auto* element = dyn_cast<GEPOperator>(user)) {
+        if (element->accumulateConstantOffset(layout, step)) pointers.emplace_back(user, offset + step.getZExtValue());
+      } else if (isa<AddrSpaceCastInst>(user)) {
+        pointers.emplace_back(user, offset);
+      } else if (isa<PHINode, SelectInst>(user)) {
+        return true;
+      } else if (getLoadStorePointerOperand(user) == pointer) {
+        if (!isAligned(getLoadStoreAlignment(user), offset)) return true;
+        bytes = layout.getTypeStoreSize(getLoadStoreType(user));
+      } else if (const auto* transfer = dyn_cast<MemIntrinsic>(user)) {
+        bytes = transfer->getLengthInBytes().value_or(APInt::getAllOnes(64)).getLimitedValue();
+      }
+      if (bytes != 0 && (offset > size || bytes > size - offset)) return true;
+    }
+  }
+  return false;
+}
+
+/// Erases the initial values that no path reads.
+void eraseUnusedInitialValues(Function& entry) {
+  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+    const auto* load = dyn_cast<LoadInst>(&instruction);
+    if (load == nullptr || !load->use_empty()) continue;
+    const auto* source = dyn_cast<GlobalVariable>(load->getPointerOperand()->stripInBoundsConstantOffsets());
+    if (source != nullptr && source->isDeclaration() && !source->hasName()) instruction.eraseFromParent();
+  }
+  for (const GlobalVariable& variable : entry.getParent()->globals()) variable.removeDeadConstantUsers();
+}
+
+}  // namespace
+
+bool calls(const Value& value, StringRef namePrefix) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call != nullptr && call->getCalledOperand()->getName().starts_with(namePrefix);
+}
+
+void removeAssumptions(Function& entry) {
+  entry.removeFnAttr(Attribute::MustProgress);
+  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+    if (instruction.hasMetadata(kSafe)) continue;
+    instruction.dropPoisonGeneratingAnnotations();
+    instruction.setMetadata(LLVMContext::MD_noundef, nullptr);
+    if (isa<UnreachableInst>(instruction)) Builder(&instruction).CreateRetVoid();
+    if (isa<AssumeInst, UnreachableInst, NoAliasScopeDeclInst>(instruction) || instruction.isLifetimeStartOrEnd()) {
+      instruction.eraseFromParent();
+    }
+  }
+  EliminateUnreachableBlocks(entry);
+}
+
+void exposeAccesses(Emitter& emitter) {
+  Function& entry = emitter.entry();
+  tieSubscripts(entry);
+  exposeWaits(entry);
+  isolateSecondResults(emitter);
+  inlineCalls(entry, mustBeSeenThrough);
+  for (CallInst* call : builtinCalls(entry, accessesImage)) {
+    (call->getType()->isVoidTy() ? exposeImageWrite : exposeImageRead)(*call);
+  }
+  for (Instruction& instruction : instructions(entry)) {
+    if (isa<StoreInst>(instruction)) setFlag(instruction, kAssignment);
+  }
+}
+
+void promoteVariables(Function& entry) {
+  for (Instruction& instruction : instructions(entry)) instruction.dropDbgRecords();
+  runPasses(entry, "mem2reg");
+
+  SmallVector<CallInst*> pins;
+  for (Instruction& instruction : entry.getEntryBlock()) {
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && hasBadAccess(*variable)) {
+      Builder builder(entry.getEntryBlock().getTerminator());
+      pins.push_back(callMarker(builder, "__clscope_pin", builder.getVoidTy(), variable));
+    }
+  }
+  runPasses(entry, "sroa<preserve-cfg>");
+  for (CallInst* pin : pins) pin->eraseFromParent();
+  eraseUnusedInitialValues(entry);
+}
+
+}  // namespace clscope::compiler

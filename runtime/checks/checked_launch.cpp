@@ -1,0 +1,150 @@
+#include "runtime/checks/checked_launch.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace clscope::runtime {
+namespace {
+
+using compiler::MemoryObject;
+using compiler::ObjectKind;
+using compiler::Site;
+
+class SwitchBoard {
+ public:
+  SwitchBoard(CheckedLaunch& state, abi::LaunchHeader& launchBlock)
+      : state_(state), plan_(state.plan), objects_(state.objects), launchBlock_(launchBlock), checks_(settings().checks) {}
+
+  void run() {
+    std::vector<bool> wantsFootprint(objects_.storages().size());
+    state_.isShadowed.resize(plan_.objects.size());
+    for (ObjectId id = 0; id < plan_.objects.size(); ++id) {
+      const LaunchObject& object = objects_[id];
+      if (!object.region) continue;
+      const Storage& storage = *object.storage;
+      state_.isShadowed[id] = !storage.allocation->written().isWritten(object.storageOffset, object.size);
+      // If the bytes that a launch writes are known, and it reads none, it can leave their shadow alone.
+      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead)) wantsFootprint[storage.index] = true;
+    }
+    state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
+    setBounds();
+    setLogs();
+    setShadows();
+  }
+
+ private:
+  template <typename T>
+  void set(uint32_t field, T value) const {
+    if (field != 0) std::memcpy(reinterpret_cast<std::byte*>(&launchBlock_) + field, &value, sizeof value);
+  }
+
+  void setBounds() const {
+    bool mayAllow = objects_.roams() || !checks_.has(FindingKind::OutOfBounds) ||
+                    !checks_.has(FindingKind::MisalignedAccess) || !checks_.has(FindingKind::AccessViolation);
+    for (const LaunchObject& object : objects_.planned()) {
+      set(object.plan->startField, object.start);
+      set(object.plan->readLimitField, object.readLimit);
+      set(object.plan->writeLimitField, object.writeLimit);
+      mayAllow |= !object.mapped.empty() || object.start % object.plan->alignment != 0;
+    }
+    set(plan_.askSwitch, mayAllow);
+    for (SiteId id = 0; id < plan_.sites.size(); ++id) {
+      const Site& site = plan_.sites[id];
+      const auto isUnrestricted = [&](ObjectId object) { return objects_[object].isUnrestricted(site); };
+      if (site.checkSwitch != 0) set(site.checkSwitch, !state_.proof->isSafe[id] || !std::ranges::all_of(site.objects, isUnrestricted));
+    }
+  }
+
+  void setLogs() const {
+    const bool findsRaces = checks_.has(FindingKind::DataRace);
+    for (Storage& storage : objects_.storages()) {
+      storage.watchesRaces = findsRaces && storage.isWritten && !state_.proof->isRaceFree[storage.index];
+      state_.watchesRaces |= storage.watchesRaces;
+    }
+    state_.watchesRaces |= findsRaces && objects_.roams() && plan_.objects[compiler::kElsewhere].isWritten;
+    state_.isInOrder = state_.watchesRaces && (plan_.synchronises || state_.kernel.options.debuggable);
+    if (state_.isInOrder && plan_.synchronises) watchAtomics();
+
+    for (Storage& storage : objects_.storages()) {
+      if (storage.watchesRaces && !storage.isLocal && !state_.isInOrder) storage.races.reserve(storage.cellCount());
+      if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index]) storage.recordFootprint();
+    }
+    for (const LaunchObject& object : objects_.planned()) {
+      const Storage* storage = object.storage;
+      // Only kElsewhere and null buffers have a switch but no storage.
+      set(object.plan->logSwitch, storage == nullptr ? objects_.roams() : storage->watchesRaces || !storage->cellsRead.empty());
+    }
+    set(plan_.syncSwitch, state_.watchesRaces);
+  }
+
+  /// Atomics that have no race of their own may still order other accesses.
+  void watchAtomics() const {
+    for (const Site& site : plan_.sites) {
+      for (const ObjectId id : site.objects) {
+        if (Storage* storage = objects_[id].storage) storage->watchesRaces |= site.scope != compiler::Scope::None;
+      }
+    }
+  }
+
+  /// Whether the object may hold unwritten bytes that the kernel reads, before anything is stored to it.
+  bool startsUnwritten(ObjectId id) const {
+    const LaunchObject& object = objects_[id];
+    if (object.plan->kind == ObjectKind::Unset) return true;
+    if (!object.plan->canBeUnwritten() || object.plan->hasRegion()) return state_.isShadowed[id];
+    const bool mayRace = object.storage != nullptr && object.storage->isWritten && !state_.proof->isRaceFree[object.storage->index];
+    return object.plan->isRead && (!state_.proof->readsOnlyWritten[id] || mayRace);
+  }
+
+  void setShadows() const {
+    std::vector<bool>& isShadowed = state_.isShadowed;
+    const bool findsUnwritten = checks_.has(FindingKind::UninitializedValue);
+    for (ObjectId id = 0; id < isShadowed.size(); ++id) {
+      const bool isShown = state_.kernel.options.debuggable && plan_.objects[id].isLocal();
+      isShadowed[id] = findsUnwritten && (isShown || startsUnwritten(id));
+    }
+    const auto receivesUnwritten = [&](const MemoryObject& object) {
+      // Only a copy can carry unwritten bits to global memory: storing them is reported.
+      return object.canBeUnwritten() && std::ranges::any_of(object.isGlobal() ? object.copiedFrom : object.storedFrom, [&](ObjectId source) { return isShadowed[source]; });
+    };
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (ObjectId id = 0; id < isShadowed.size(); ++id) {
+        if (!isShadowed[id] && receivesUnwritten(plan_.objects[id])) isShadowed[id] = changed = true;
+      }
+    }
+    for (ObjectId id = 0; id < isShadowed.size(); ++id) {
+      const MemoryObject& object = plan_.objects[id];
+      if (isShadowed[id] && object.hasRegion()) isShadowed[id] = lendShadow(objects_[id], receivesUnwritten(object));
+      state_.shadowsLocalMemory |= isShadowed[id] && object.isLocal();
+      set<bool>(object.shadowSwitch, isShadowed[id]);
+    }
+  }
+
+  bool lendShadow(const LaunchObject& object, bool receivesUnwritten) const {
+    if (!object.region || !(object.plan->isRead || object.plan->isWritten)) return false;
+    Storage& storage = *object.storage;
+    WrittenBytes& written = storage.allocation->written();
+    if (!storage.isRead && !receivesUnwritten && state_.proof->footprints[storage.index]) return false;
+    // The code does not know which pixels a sampler blends.
+    if (object.plan->isSampled && !written.isUntouched()) return false;
+    if (!storage.writtenShadow) storage.writtenShadow = written.lendShadow();
+    if (!storage.writtenShadow) return false;
+    set(object.plan->shadowField, storage.writtenShadow.get() + object.storageOffset + object.start);
+    return true;
+  }
+
+  CheckedLaunch& state_;
+  const compiler::CheckPlan& plan_;
+  LaunchObjects& objects_;
+  abi::LaunchHeader& launchBlock_;
+  const CheckSet checks_;
+};
+
+}  // namespace
+
+CheckedLaunch::CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock)
+    : launch(launch), kernel(kernel), plan(*kernel.checks), objects(launch, kernel, launchBlock) {
+  SwitchBoard(*this, launchBlock).run();
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,109 @@
+// The host functions of compiler::hook.
+#include <new>
+
+#include "runtime/checks/group_monitor.h"
+#include "runtime/checks/launch_checks.h"
+#include "runtime/launch/worker.h"
+
+namespace clscope::runtime {
+namespace {
+
+namespace hook = compiler::hook;
+using Word = uint64_t;
+
+/// No exception may unwind through kernel code.
+Word guarded(Worker* worker, auto body) noexcept {
+  GroupMonitor& monitor = worker->checks().monitor();
+  try {
+    if constexpr (std::is_void_v<decltype(body(monitor))>) {
+      body(monitor);
+    } else {
+      return body(monitor);
+    }
+  } catch (const std::exception&) {
+    monitor.runOutOfMemory();
+  }
+  return 0;
+}
+
+void withRaces(Worker* worker, auto body) noexcept {
+  guarded(worker, [&](GroupMonitor& monitor) {
+    if (RaceDetector* races = monitor.races()) body(*races);
+  });
+}
+
+GroupMonitor::Access accessOf(Word site, Word item, Word object, Word offset, Word size) {
+  return {static_cast<SiteId>(site), static_cast<uint32_t>(item), static_cast<ObjectId>(object), offset, size};
+}
+
+Word doubtfulAccess(Worker* worker, Word site, Word item, Word object, Word offset, Word size, int64_t first, int64_t second, int64_t third) {
+  return guarded(worker, [&](GroupMonitor& monitor) { return monitor.allows(accessOf(site, item, object, offset, size), {first, second, third}); });
+}
+
+Word locate(Worker* worker, Word /*site*/, Word /*item*/, Word address) {
+  return guarded(worker, [&](GroupMonitor& monitor) { return monitor.locate(address); });
+}
+
+void log(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word value) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.log(accessOf(site, item, object, offset, size), value); });
+}
+
+void logBytes(Worker* worker, Word site, Word item, Word object, Word offset, Word size, const std::byte* value) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.logBytes(accessOf(site, item, object, offset, size), value); });
+}
+
+void unwrittenUse(Worker* worker, Word site, Word item, Word origin) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.unwrittenUse(site, item, Origin::unpack(origin)); });
+}
+
+void badDivision(Worker* worker, Word site, Word item, Word isByZero) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.badDivision(site, item, isByZero != 0); });
+}
+
+void interrupted(Worker* worker, Word site, Word item) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.interrupted(site, item); });
+}
+
+void fence(Worker* worker, Word site, Word item) {
+  withRaces(worker, [&](RaceDetector& races) { races.fence(item, site); });
+}
+
+void barrier(Worker* worker, Word /*site*/, Word /*item*/, Word fences) {
+  withRaces(worker, [&](RaceDetector& races) { races.barrier(fences); });
+}
+
+void subGroupBarrier(Worker* worker, Word /*site*/, Word item, Word fences) {
+  withRaces(worker, [&](RaceDetector& races) { races.subGroupBarrier(item, fences); });
+}
+
+Word asyncCopy(Worker* worker, Word site, Word item, hook::AsyncCopyCall* call) {
+  return guarded(worker, [&](GroupMonitor& monitor) { return monitor.asyncCopy(site, item, *call); });
+}
+
+void asyncWait(Worker* worker, Word /*site*/, Word item, Word event) {
+  if (item == 0) withRaces(worker, [&](RaceDetector& races) { races.waitFor(event); });
+}
+
+abi::HostFunction named(const char* name, auto* function) { return {name, reinterpret_cast<void*>(function)}; }
+
+}  // namespace
+
+std::span<const abi::HostFunction> checkHostFunctions() {
+  static const std::array kFunctions{
+      named(hook::kDoubtfulAccess, doubtfulAccess),
+      named(hook::kLocate, locate),
+      named(hook::kLog, log),
+      named(hook::kLogBytes, logBytes),
+      named(hook::kUnwrittenUse, unwrittenUse),
+      named(hook::kBadDivision, badDivision),
+      named(hook::kInterrupted, interrupted),
+      named(hook::kFence, fence),
+      named(hook::kBarrier, barrier),
+      named(hook::kSubGroupBarrier, subGroupBarrier),
+      named(hook::kAsyncCopy, asyncCopy),
+      named(hook::kAsyncWait, asyncWait),
+  };
+  return kFunctions;
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/checks/launch_objects.h"
+#include "runtime/checks/proof/affine_range.h"
+
+namespace clscope::runtime {
+
+/// Whether a work-item gets to a place, in every group of a box.
+enum class Reach : uint8_t { Never, Maybe, Always };
+
+/// One value for all work-items of a group, or one for each.
+class LaneValues {
+ public:
+  bool isUniform() const { return values_.size() == 1; }
+  const AffineRange& operator[](size_t lane) const { return values_[isUniform() ? 0 : lane]; }
+  void setUniform(const AffineRange& value) { values_.assign(1, value); }
+  /// Gives each lane a value of its own, which starts as the one that it has.
+  std::span<AffineRange> spread(size_t lanes) {
+    if (values_.size() != lanes) values_.resize(lanes, AffineRange(values_.front()));
+    return values_;
+  }
+
+ private:
+  std::vector<AffineRange> values_{AffineRange{}};
+};
+
+enum class Touch : uint8_t { Read, Write, Atomic };
+inline constexpr size_t kTouchCount = 3;
+inline bool conflict(Touch a, Touch b) { return a != b || a == Touch::Write; }
+
+/// Accesses to one storage whose addresses move by the same steps from group to group.
+struct Stream {
+  uint32_t storage;
+  std::array<int64_t, 3> step;
+  std::array<std::vector<Span>, kTouchCount> bytes;  ///< Those touched by the box's first group.
+};
+
+/// What stands against each proof. Every flag starts clear.
+struct Doubts {
+  explicit Doubts(const compiler::CheckPlan& plan, const LaunchObjects& objects);
+
+  std::vector<bool> sites;            ///< An access may be out of bounds, or a loop may be long.
+  std::vector<bool> unwrittenReads;   ///< By object, for local and private ones.
+  std::vector<bool> races;            ///< By storage.
+  std::vector<bool> inexactFootprints;  ///< By storage.
+};
+
+/// Watches the work-items of one box run, and raises doubts.
+class BoxEvidence {
+ public:
+  /// The accesses that no barrier separates, in one address space.
+  class Interval;
+  using Intervals = std::vector<std::shared_ptr<Interval>>;
+
+  /// `wantsFootprint` is by storage.
+  BoxEvidence(const compiler::CheckPlan& plan, const LaunchObjects& objects, const std::vector<bool>& wantsFootprint,
+              AffineArithmetic& arithmetic, Doubts& doubts);
+
+  /// Each of these takes the intervals that may be open at the place, and each lane's reach.
+  void access(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
+              const Intervals& open, std::span<const Reach> reach);
+  void barrier(const LaneValues& fences, Intervals& open, std::span<const Reach> reach);
+  void declare(ObjectId object, std::span<const Reach> reach);
+  Intervals start();
+  void merge(Intervals& into, const Intervals& from);
+  void doubtSite(SiteId site) { doubts_.sites[site] = true; }
+
+  /// Call it once no interval is open.
+  std::vector<Stream> takeStreams();
+
+ private:
+  struct LaneAccess {
+    const compiler::Site& site;
+    ObjectId object;
+    AffineRange offset;
+    int64_t size;
+    size_t lane;
+    size_t laneCount;
+    bool isCertain;
+  };
+
+  bool isInside(const LaneAccess& access) const;
+  void record(LaneAccess access, bool isInside, const Intervals& open);
+  void trackWritten(const LaneAccess& access);
+  size_t streamFor(uint32_t storage, const std::array<int64_t, 3>& step);
+  void doubtAllRaces();
+
+  const compiler::CheckPlan& plan_;
+  const LaunchObjects& objects_;
+  const std::vector<bool>& wantsFootprint_;
+  AffineArithmetic& arithmetic_;
+  Doubts& doubts_;
+  std::vector<Stream> streams_;
+  std::vector<Bitmap> written_;  ///< By object: its bytes, or those of each lane's copy.
+};
+
+}  // namespace clscope::runtime

@@ -1,0 +1,125 @@
+#include "runtime/checks/proof/group_overlap.h"
+
+#include <algorithm>
+
+namespace clscope::runtime {
+namespace {
+
+/// In words of a bitmap. Beyond it, watching the launch costs no more than this proof.
+constexpr double kMaxWork = 2e8;
+constexpr int64_t kCellsPerWord = 64;
+
+Span extentOf(const Stream& stream) {
+  Span extent{INT64_MAX, INT64_MIN};
+  for (const std::vector<Span>& spans : stream.bytes) {
+    if (!spans.empty()) extent = {std::min(extent.begin, spans.front().begin), std::max(extent.end, spans.back().end)};
+  }
+  return extent;
+}
+
+/// Whether each step to another group leaps over everything that the smaller steps cover.
+bool tilesWithoutOverlap(const BoxStream& groups) {
+  std::array<size_t, 3> order{0, 1, 2};
+  std::ranges::sort(order, {}, [&](size_t d) { return std::abs(groups.stream.step[d]); });
+  const Span extent = extentOf(groups.stream);
+  int64_t covered = extent.end - extent.begin;
+  for (const size_t d : order) {
+    const int64_t step = std::abs(groups.stream.step[d]);
+    if (groups.box.count[d] > 1 && step < covered) return false;
+    covered += step * static_cast<int64_t>(groups.box.count[d] - 1);
+  }
+  return true;
+}
+
+bool hasConflictingTouches(std::span<const BoxStream* const> streams) {
+  const auto has = [&](Touch touch) {
+    return std::ranges::any_of(streams, [&](const BoxStream* groups) { return !groups->stream.bytes[static_cast<size_t>(touch)].empty(); });
+  };
+  return has(Touch::Write) || (has(Touch::Read) && has(Touch::Atomic));
+}
+
+/// Marks the cells that each group touches, one group after another.
+class Sweep {
+ public:
+  Sweep(const Storage& storage, std::span<const BoxStream* const> streams) : storage_(storage) {
+    Span whole{INT64_MAX, 0};
+    for (const BoxStream* groups : streams) {
+      Span extent = extentOf(groups->stream);
+      for (size_t d = 0; d < 3; ++d) {
+        const int64_t reach = groups->stream.step[d] * static_cast<int64_t>(groups->box.count[d] - 1);
+        (reach < 0 ? extent.begin : extent.end) += reach;
+      }
+      whole = {std::min(whole.begin, extent.begin), std::max(whole.end, extent.end)};
+      for (const std::vector<Span>& spans : groups->stream.bytes) {
+        for (const Span& span : spans) {
+          const int64_t words = 4 + (storage.cellsOf(span).end - storage.cellsOf(span).begin) / kCellsPerWord;
+          work_ += static_cast<double>(words) * static_cast<double>(volume(groups->box.count));
+        }
+      }
+    }
+    cells_ = storage.cellsOf({std::max<int64_t>(whole.begin, 0), std::min(whole.end, static_cast<int64_t>(storage.size))});
+  }
+
+  bool isAffordable() const { return work_ <= kMaxWork; }
+
+  /// Gives whether the stream conflicts with itself or with those before it.
+  bool add(const BoxStream& groups) {
+    bool conflicts = false;
+    const std::array<int64_t, 3>& step = groups.stream.step;
+    for (uint64_t index = 0; index < volume(groups.box.count); ++index) {
+      const Size3 id = idAtIndex(index, groups.box.count);
+      const auto shift = static_cast<int64_t>(id[0] * step[0] + id[1] * step[1] + id[2] * step[2]);
+      forEachSpan(groups.stream, shift, [&](size_t touch, Span cells) {
+        for (size_t other = 0; other < kTouchCount && !conflicts; ++other) {
+          conflicts = conflict(static_cast<Touch>(touch), static_cast<Touch>(other)) && !touched_[other].empty() && touched_[other].hasAny(cells);
+        }
+      });
+      forEachSpan(groups.stream, shift, [&](size_t touch, Span cells) {
+        if (touched_[touch].empty()) touched_[touch] = Bitmap(cells_.end - cells_.begin);
+        touched_[touch].set(cells);
+      });
+    }
+    return conflicts;
+  }
+
+  std::vector<Span> bytesTouched(Touch touch) const {
+    std::vector<Span> spans = touched_[static_cast<size_t>(touch)].spans();
+    for (Span& span : spans) {
+      span = {(span.begin + cells_.begin) << storage_.cellShift, (span.end + cells_.begin) << storage_.cellShift};
+    }
+    return spans;
+  }
+
+ private:
+  void forEachSpan(const Stream& stream, int64_t shift, auto visit) const {
+    for (size_t touch = 0; touch < kTouchCount; ++touch) {
+      for (const Span& bytes : stream.bytes[touch]) {
+        const Span cells = storage_.cellsOf({bytes.begin + shift, bytes.end + shift});
+        const Span inside{std::max(cells.begin, cells_.begin) - cells_.begin, std::min(cells.end, cells_.end) - cells_.begin};
+        if (inside.begin < inside.end) visit(touch, inside);
+      }
+    }
+  }
+
+  const Storage& storage_;
+  Span cells_{};
+  double work_ = 0;
+  std::array<Bitmap, kTouchCount> touched_;
+};
+
+}  // namespace
+
+Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint) {
+  if (streams.empty()) return {false, Footprint{}};
+  const bool isPlain = !hasConflictingTouches(streams) || (streams.size() == 1 && tilesWithoutOverlap(*streams[0]));
+  if (isPlain && !wantsFootprint) return {false};
+
+  Sweep sweep(storage, streams);
+  if (!sweep.isAffordable()) return {!isPlain};
+  Overlap overlap{false};
+  for (const BoxStream* groups : streams) overlap.mayConflict |= sweep.add(*groups);
+  if (wantsFootprint) overlap.footprint = {sweep.bytesTouched(Touch::Read), sweep.bytesTouched(Touch::Write)};
+  return overlap;
+}
+
+}  // namespace clscope::runtime

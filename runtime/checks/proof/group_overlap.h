@@ -1,0 +1,28 @@
+#pragma once
+
+#include "runtime/checks/proof/evidence.h"
+
+namespace clscope::runtime {
+
+/// A stream of accesses, and the groups that make it.
+struct BoxStream {
+  GroupBox box;
+  Stream stream;
+};
+
+/// The bytes of a storage that a launch reads and writes.
+struct Footprint {
+  std::vector<Span> read;
+  std::vector<Span> written;
+};
+
+struct Overlap {
+  /// Whether two groups, or two streams of one group, may touch a byte in ways that conflict.
+  bool mayConflict = true;
+  std::optional<Footprint> footprint;
+};
+
+/// `streams` are all of the storage's. Without `wantsFootprint`, the answer may be quicker.
+Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint);
+
+}  // namespace clscope::runtime

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/checks/proof/evidence.h"
+
+namespace clscope::runtime {
+
+/// Runs a kernel's access pattern for every work-group of a box at once, with all work-items in step. Where a branch
+/// cannot be decided it goes both ways, and where a loop's end cannot be seen its variables become unknown.
+class PatternRunner {
+ public:
+  /// Once `budget` steps are spent, every loop is taken for one whose end cannot be seen.
+  PatternRunner(const compiler::AccessPattern& pattern, const abi::LaunchHeader& launchBlock, const NDRange& range,
+                int64_t budget);
+
+  /// With `mayCut`, it stops and gives false as soon as the arithmetic suggests a cut.
+  bool run(const GroupBox& box, AffineArithmetic& arithmetic, BoxEvidence& evidence, bool mayCut);
+  int64_t budget() const { return budget_; }
+
+ private:
+  using Pattern = compiler::AccessPattern;
+
+  struct BlockState {
+    bool isPending = false;
+    std::vector<Reach> arriving;
+    std::vector<Reach> reach;  ///< When it last ran.
+    std::vector<LaneValues> phiValues;
+    BoxEvidence::Intervals open;
+  };
+
+  void setInput(const Pattern::Step& step, const GroupBox& box);
+  /// These give whether the end of the innermost loop around them was tested on known values.
+  bool runBlocks(Pattern::BlockIndex begin, Pattern::BlockIndex end);
+  bool runIteration(Pattern::BlockIndex header, const Pattern::Loop& loop);
+  bool runBlock(Pattern::BlockIndex index);
+  bool takeEdges(const Pattern::Block& block, std::span<const Reach> reach, const BoxEvidence::Intervals& open);
+  void runLoop(Pattern::BlockIndex header, const Pattern::Loop& loop);
+  void widen(Pattern::BlockIndex header, const Pattern::Loop& loop);
+  void compute(const Pattern::Step& step, std::span<const Reach> reach);
+  void arrive(const Pattern::Edge& edge, const BoxEvidence::Intervals& open);
+  bool isStopped() const { return mayCut_ && arithmetic_->suggestedCut(); }
+
+  const Pattern& pattern_;
+  const abi::LaunchHeader& launchBlock_;
+  const NDRange& range_;
+  int64_t budget_;
+  std::vector<LaneValues> registers_;
+  std::vector<BlockState> blocks_;
+  std::vector<Reach> remaining_;  ///< The lanes that have taken none of a block's edges yet.
+  std::vector<Reach> taking_;     ///< The lanes that take the present edge.
+
+  size_t lanes_ = 0;
+  bool mayCut_ = false;
+  AffineArithmetic* arithmetic_ = nullptr;
+  BoxEvidence* evidence_ = nullptr;
+};
+
+/// The value of a LaunchField step.
+uint64_t launchValue(const abi::LaunchHeader& launchBlock, const compiler::AccessPattern::Step& step);
+
+}  // namespace clscope::runtime
