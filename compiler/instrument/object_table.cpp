@@ -1,5 +1,6 @@
 #include "compiler/instrument/object_table.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -119,7 +120,7 @@ void ObjectTable::markUnset(AllocaInst& variable, ArrayRef<DbgVariableRecord*> d
   if (none_of(declarations, comesFirst)) {
     resetBefore(&*emitter_.entry().getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), {});
   }
-  for (DbgVariableRecord* record : declarations) resetBefore(record->getInstruction(), record->getDebugLoc());
+  for (DbgVariableRecord* record : declarations) resetBefore(record->getMarker()->MarkedInstr, record->getDebugLoc());
 }
 
 void ObjectTable::collect() {

@@ -1,6 +1,4 @@
 // The host functions of compiler::hook.
-#include <new>
-
 #include "runtime/checks/group_monitor.h"
 #include "runtime/checks/launch_checks.h"
 #include "runtime/launch/worker.h"
@@ -40,7 +38,7 @@ Word doubtfulAccess(Worker* worker, Word site, Word item, Word object, Word offs
   return guarded(worker, [&](GroupMonitor& monitor) { return monitor.allows(accessOf(site, item, object, offset, size), {first, second, third}); });
 }
 
-Word locate(Worker* worker, Word /*site*/, Word /*item*/, Word address) {
+Word locateObject(Worker* worker, Word /*site*/, Word /*item*/, Word address) {
   return guarded(worker, [&](GroupMonitor& monitor) { return monitor.locate(address); });
 }
 
@@ -91,7 +89,7 @@ abi::HostFunction named(const char* name, auto* function) { return {name, reinte
 std::span<const abi::HostFunction> checkHostFunctions() {
   static const std::array kFunctions{
       named(hook::kDoubtfulAccess, doubtfulAccess),
-      named(hook::kLocate, locate),
+      named(hook::kLocate, locateObject),
       named(hook::kLog, log),
       named(hook::kLogBytes, logBytes),
       named(hook::kUnwrittenUse, unwrittenUse),

@@ -1,6 +1,7 @@
 #include "runtime/checks/races/sync_order.h"
 
 #include <algorithm>
+#include <span>
 
 namespace clscope::runtime {
 namespace {
