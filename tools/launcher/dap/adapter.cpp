@@ -201,6 +201,7 @@ class Adapter {
   /// Each breakpoint gets its id here, so that the debugger can later say where it really is.
   void setBreakpoints(Json& request) {
     Json& arguments = request["arguments"];
+    if (arguments["breakpoints"].is_null()) arguments["breakpoints"] = Json::array();
     Json answers = Json::array();
     for (Json& breakpoint : arguments["breakpoints"]) {
       breakpoint["id"] = ++breakpointCount_;
@@ -209,7 +210,7 @@ class Adapter {
     }
     // Those on data mean nothing to another process.
     if (request["command"] != "setDataBreakpoints") {
-      breakpoints_[dump({request["command"], arguments["source"]["path"]})] = request;
+      breakpoints_[dump({request["command"], arguments["source"]["path"], arguments["source"]["sourceReference"]})] = request;
     }
     if (isStopped_) {
       writeDapMessage(front_.get(), dump(request));
@@ -239,7 +240,6 @@ class Adapter {
       const Json message = Json::parse(*text);
       const std::string event = message.value("event", "");
       if (event == "stopped" || event == "continued") isStopped_ = event == "stopped";
-      if (message.value("type", "") == "response" && !message.value("success", true)) isStopped_ = true;
       send(message);
     }
   }
