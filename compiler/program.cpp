@@ -67,10 +67,10 @@ struct Program::Parts {
 /// Every way to a program compiles its recipe, so objects and libraries need no form of their own.
 class Program::Builder {
  public:
-  static BuildResult make(Recipe recipe, DiskAccess disk) {
+  static BuildResult make(Recipe recipe, DiskAccess disk, const std::function<void(llvm::Module&)>& edit = {}) {
     Builder builder(std::move(recipe), disk);
     BuildResult result;
-    runOnLargeStack([&] { result.status = builder.run(); });
+    runOnLargeStack([&] { result.status = builder.run(edit); });
     result.log = std::move(builder.log_);
     if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
     return result;
@@ -84,13 +84,14 @@ class Program::Builder {
     parts_->ir.context.setDiagnosticHandler(std::move(collector));
   }
 
-  Status run() {
+  Status run(const std::function<void(llvm::Module&)>& edit) {
     for (TranslationUnit& unit : parts_->recipe.units) {
       const std::optional<CompileOptions> options = parseCompileOptions(unit.options, log_);
       if (!options) return Status::InvalidOptions;
       if (!addUnit(unit, *options)) return Status::Failure;
     }
     if (parts_->recipe.kind != ProgramKind::Executable) return Status::Success;
+    if (edit) edit(*parts_->ir.module);
     const bool canRun = resolveKernels(parts_->ir, parts_->kernels, parts_->sources, log_) &&
                         parts_->variables.allocate(parts_->ir, log_);
     return canRun ? Status::Success : Status::Failure;
@@ -164,7 +165,8 @@ BuildResult Program::fromBinary(std::span<const std::byte> binary) {
   return Builder::make(std::move(*recipe), DiskAccess::None);
 }
 
-BuildResult Program::rebuild(std::string_view fileName, std::string_view text) const {
+BuildResult Program::rebuild(std::string_view fileName, std::string_view text,
+                             const std::function<void(llvm::Module&)>& edit) const {
   Recipe recipe = parts_->recipe;
   for (TranslationUnit& unit : recipe.units) {
     unit.options += " -w";
@@ -173,7 +175,7 @@ BuildResult Program::rebuild(std::string_view fileName, std::string_view text) c
       if (include.name == fileName) include.text = text;
     }
   }
-  return Builder::make(std::move(recipe), DiskAccess::None);
+  return Builder::make(std::move(recipe), DiskAccess::None, edit);
 }
 
 Program::Program(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}

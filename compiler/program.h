@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -7,6 +8,10 @@
 #include <vector>
 
 #include "compiler/kernel_info.h"
+
+namespace llvm {
+class Module;
+}
 
 namespace clscope::compiler {
 
@@ -40,8 +45,9 @@ class Program {
   static BuildResult fromBinary(std::span<const std::byte> binary);
 
   /// Makes the program again, from its own texts and options but without warnings, with another text for one of
-  /// sources().
-  BuildResult rebuild(std::string_view fileName, std::string_view text) const;
+  /// sources(). `edit` may change the IR before it is checked for recursion.
+  BuildResult rebuild(std::string_view fileName, std::string_view text,
+                      const std::function<void(llvm::Module&)>& edit) const;
 
   ~Program();
 

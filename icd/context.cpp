@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "debugger/debugger.h"
 #include "icd/identity.h"
 #include "icd/info.h"
 #include "runtime/findings/reports.h"
@@ -30,6 +31,7 @@ void checkProperty(cl_context_properties name, cl_context_properties value) {
 std::shared_ptr<Context> newContext(const cl_context_properties* properties, ErrorCallback callback, void* userData) {
   requireCallbackForData(callback != nullptr, userData);
   runtime::openReports();
+  runtime::installDebugger(debugger::instance());
   return std::make_shared<Context>(readProperties(properties, CL_INVALID_PROPERTY, checkProperty));
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "compiler/abi.h"
@@ -77,7 +78,8 @@ struct Code {
 
   std::deque<HostCall> hostCalls;
   std::vector<BarrierCall> barrierCalls;
-  std::vector<std::unique_ptr<std::byte[]>> globalVariables;
+  std::vector<std::unique_ptr<std::byte[]>> globalStorage;
+  std::vector<std::span<std::byte>> globalVariables;
 
   size_t itemPrivateBytes = 0;
   size_t sharedPrivateBytes = 0;

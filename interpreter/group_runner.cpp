@@ -19,6 +19,8 @@ struct GroupRunner::Item {
   bool waitsAt(BarrierKind wanted) const { return barrier != nullptr && kind == wanted; }
 };
 
+std::span<const std::span<std::byte>> constantsOf(const Code& code) { return code.globalVariables; }
+
 GroupRunner::GroupRunner(std::shared_ptr<const Code> code, size_t maxItems)
     : code_(std::move(code)),
       registers_(code_->initialRegisters),
@@ -47,14 +49,27 @@ abi::GroupEnd GroupRunner::run(const abi::GroupFrame& frame) {
 }
 
 void GroupRunner::begin(const abi::GroupFrame& frame) {
-  frame_ = frame;
-  pausedAt_ = nullptr;
   itemCount_ = 0;
   for (uint32_t z = 0; z < frame.group->size[2]; ++z) {
     for (uint32_t y = 0; y < frame.group->size[1]; ++y) {
       for (uint32_t x = 0; x < frame.group->size[0]; ++x) items_[itemCount_++] = {.localId = {x, y, z}};
     }
   }
+  start(frame);
+}
+
+std::optional<abi::GroupEnd> GroupRunner::runAlone(const abi::GroupFrame& frame,
+                                                   const std::array<uint32_t, 3>& localId) {
+  items_[0] = {.localId = localId};
+  itemCount_ = 1;
+  start(frame);
+  return resume();
+}
+
+void GroupRunner::start(const abi::GroupFrame& frame) {
+  frame_ = frame;
+  pausedAt_ = nullptr;
+  phase_ = 0;
   selectTeam(0);
 
   registers_[kLaunchBlock] = wordOf(frame.launch);
@@ -161,6 +176,7 @@ std::optional<abi::GroupEnd> GroupRunner::releaseGroup() {
   }
   if (items_[0].stop == abi::kReturned) return abi::GroupEnd::Finished;
   for (uint32_t item = 0; item < itemCount_; ++item) items_[item].ready = true;
+  ++phase_;
   selectTeam(0);
   return std::nullopt;
 }

@@ -19,6 +19,9 @@ struct Instruction;
 std::shared_ptr<const Code> decode(const compiler::PreparedKernel& kernel,
                                    std::span<const abi::HostFunction> hostFunctions);
 
+/// Where the code keeps the module's constant variables.
+std::span<const std::span<std::byte>> constantsOf(const Code& code);
+
 /// Runs work-groups one after another on the calling thread, reusing its work-items' storage.
 class GroupRunner {
  public:
@@ -42,6 +45,11 @@ class GroupRunner {
   /// For a host function: pauses the work-item that called it, as soon as it returns.
   void pause();
 
+  /// Runs only this work-item of the group. The kernel must have no barrier. Nothing if it was paused.
+  std::optional<abi::GroupEnd> runAlone(const abi::GroupFrame& frame, const std::array<uint32_t, 3>& localId);
+
+  /// How many work-group barriers the group has passed.
+  uint64_t phase() const { return phase_; }
   /// The linear local id of the work-item that is running or paused.
   uint32_t currentItem() const { return current_; }
   /// The barrier at which a work-item waits, or abi::kReturned. Nothing for one that can run.
@@ -50,6 +58,7 @@ class GroupRunner {
  private:
   struct Item;
 
+  void start(const abi::GroupFrame& frame);
   void enterItem();
   void leaveItem(const Instruction* stoppedAt);
   void selectTeam(uint32_t first);
@@ -67,6 +76,7 @@ class GroupRunner {
   std::span<std::byte> privateMemory_;
 
   abi::GroupFrame frame_{};
+  uint64_t phase_ = 0;
   uint32_t itemCount_ = 0;
   uint32_t current_ = 0;
   /// The work-items that now take turns: a sub-group, or the whole group if the kernel ignores sub-groups.

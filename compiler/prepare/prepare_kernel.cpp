@@ -2,6 +2,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/debug/statements.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/passes.h"
 #include "compiler/prepare/barriers.h"
@@ -70,6 +71,7 @@ std::shared_ptr<PreparedKernel> prepareKernel(std::shared_ptr<const Program> pro
 
   Function& function = extractKernel(*kernel);
   Module& module = *kernel->module;
+  if (options.debuggable) markStatements(module, kernel->program->sources());
   inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
   Function& entry = makeEntry(*kernel, function);
   removeUnusedSymbols(module, entry);

@@ -112,8 +112,9 @@ Register Decoder::addressOf(const llvm::GlobalVariable& variable) {
 
   const llvm::Align alignment = layout_.getPreferredAlign(&variable);
   const size_t size = layout_.getTypeAllocSize(variable.getValueType());
-  const auto& storage = code_.globalVariables.emplace_back(std::make_unique<std::byte[]>(size + alignment.value()));
+  const auto& storage = code_.globalStorage.emplace_back(std::make_unique<std::byte[]>(size + alignment.value()));
   const Word address = llvm::alignAddr(storage.get(), alignment);
+  code_.globalVariables.emplace_back(addressIn<std::byte>(address), size);
   // Bound first, because the initialiser may point back at the variable.
   bind(variable, {constant(address)});
   initialise(addressIn<std::byte>(address), *variable.getInitializer());

@@ -1,0 +1,98 @@
+#include "compiler/debug/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/debug/expression_ir.h"
+#include "compiler/debug/splice.h"
+#include "compiler/debug/statements.h"
+#include "compiler/debug/tokens.h"
+#include "support/text.h"
+
+namespace clscope::compiler {
+namespace {
+
+/// The text without comments. Throws unless it stays inside the parentheses that it will be put in.
+std::string enclosable(std::string_view text) {
+  constexpr std::string_view kOpeners = "([{";
+  constexpr std::string_view kClosers = ")]}";
+  std::string clean(text);
+  std::string awaited;
+  for (const Token& token : tokenise(text)) {
+    if (token.kind == Token::Kind::Comment)
+      clean.replace(token.text.data() - text.data(), token.text.size(), token.text.size(), ' ');
+    if (token.kind == Token::Kind::Directive) throw ExpressionError("unexpected '#'");
+    if (token.kind != Token::Kind::Punctuation) continue;
+    if (const size_t opener = kOpeners.find(token.text); opener != std::string_view::npos) {
+      awaited += kClosers[opener];
+    } else if (kClosers.find(token.text) != std::string_view::npos) {
+      if (!awaited.ends_with(token.text)) throw ExpressionError(fmt::format("unexpected '{}'", token.text));
+      awaited.pop_back();
+    }
+  }
+  if (!awaited.empty()) throw ExpressionError(fmt::format("expected '{}'", awaited.back()));
+  std::ranges::replace(clean, '\n', ' ');
+  std::ranges::replace(clean, '\r', ' ');
+  clean.erase(clean.find_last_not_of("; \t") + 1);
+  if (clean.empty()) throw ExpressionError("expected an expression");
+  return clean;
+}
+
+/// A void expression gets an int that nobody reads, so that one compilation serves both.
+std::string probeFor(const std::string& text) {
+  return fmt::format(
+      "int {1} = 0; __typeof__(({0}))* {2}; "
+      "__auto_type {3} = __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(({0})), void), (({0}), 0), "
+      "({0})); "
+      "int {4} = 0;",
+      text, probe::kBegin, probe::kType, probe::kValue, probe::kEnd);
+}
+
+/// Where a macro hides the place, a function at the end of the program declares the same variables.
+std::string standInFunction(const DebugInfo& info, PlaceId place, const std::string& statements) {
+  std::string declarations;
+  std::set<std::string_view> names;
+  for (const VariableId id : info.variablesAt(place)) {
+    const Variable& variable = info.variables[id];
+    const bool canBeDeclared = variable.type->kind != SourceType::Kind::Image && variable.name != kReturnedValue &&
+                               variable.type->kind != SourceType::Kind::Sampler &&
+                               variable.type->name.find('{') == std::string::npos;
+    if (canBeDeclared && names.insert(variable.name).second) {
+      declarations += fmt::format("__typeof__({}) {}; ", variable.type->name, variable.name);
+    }
+  }
+  return fmt::format("\n\nvoid __clscope_stand_in(void) {{ {}{} }}\n", declarations, statements);
+}
+
+std::string firstError(std::string_view log) {
+  constexpr std::string_view kMarker = "error: ";
+  const size_t start = log.find(kMarker);
+  if (start == std::string_view::npos) return "the expression does not compile";
+  return std::string(splitLines(log.substr(start + kMarker.size())).front());
+}
+
+SourceFile withStatements(const DebugKernel& kernel, PlaceId place, const std::string& statements) {
+  const std::vector<SourceFile>& sources = kernel.prepared()->program->sources();
+  const SourceLocation& location = kernel.info().places[place].location;
+  if (const auto file = std::ranges::find(sources, location.file, &SourceFile::name); file != sources.end()) {
+    const size_t offset = file->text.size() - textFrom(sources, location).size();
+    if (std::optional<std::string> text = spliceBefore(file->text, offset, statements)) return {file->name, *text};
+  }
+  return {sources.front().name, sources.front().text + standInFunction(kernel.info(), place, statements)};
+}
+
+}  // namespace
+
+std::shared_ptr<const Expression> compileExpression(const DebugKernel& kernel, PlaceId place, std::string_view text) {
+  auto expression = std::make_shared<Expression>();
+  const SourceFile changed = withStatements(kernel, place, probeFor(enclosable(text)));
+  const BuildResult built = kernel.prepared()->program->rebuild(
+      changed.name, changed.text, [&](llvm::Module& module) { extractExpression(module, kernel, place, *expression); });
+  if (!built.program) throw ExpressionError(firstError(built.log));
+  prepareExpression(built.program, kernel, *expression);
+  return expression;
+}
+
+}  // namespace clscope::compiler

@@ -1,0 +1,63 @@
+#include "debugger/prompt/prompt.h"
+
+#include <unistd.h>
+
+#include "runtime/findings/reports.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace clscope::debugger {
+
+Prompt::Prompt()
+    : session_(*this),
+      console_(session_, terminal_),
+      script_(settings().debuggerCommands.begin(), settings().debuggerCommands.end()) {}
+
+void Prompt::connect() {
+  if (terminal_.write) return;
+  if (settings().batch) {
+    terminal_ = {.write = runtime::writeLog,
+                 .paint = settings().logFile.empty() ? Painter::forStream(STDOUT_FILENO) : Painter()};
+  } else if (auto opened = openControllingTerminal([this](std::string_view line) { return console_.complete(line); })) {
+    terminal_ = std::move(*opened);
+  } else {
+    terminal_ = {.write = [](std::string_view text) { writeAll(STDOUT_FILENO, text); }};
+  }
+}
+
+void Prompt::interact(const Stop& stop) {
+  connect();
+  console_.show(stop);
+  while (session_.isStopped()) {
+    if (!script_.empty()) {
+      const std::string line = std::move(script_.front());
+      script_.pop_front();
+      if (!trim(line).empty()) console_.execute(line);
+    } else if (!terminal_.readLine) {
+      runOutOfCommands();
+    } else {
+      console_.execute(terminal_.readLine("(clscope) ").value_or("quit"));
+    }
+  }
+}
+
+void Prompt::runOutOfCommands() {
+  if (!settings().batch) {
+    printError(
+        "the debugger has no terminal to read commands from, so the program runs on. Start it from a terminal, or give "
+        "the commands with -ex or -x and add --batch");
+  }
+  session_.detach(true);
+}
+
+void Prompt::notify(const std::string& message) {
+  connect();
+  console_.line(message);
+}
+
+void Prompt::print(const std::string& text) {
+  connect();
+  console_.write(printableLines(text));
+}
+
+}  // namespace clscope::debugger

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "debugger/session/finding_queue.h"
+#include "debugger/session/tripwires.h"
+
+namespace clscope::debugger {
+
+/// The session's state while a launch runs.
+struct DebuggedLaunch {
+  DebuggedLaunch(const runtime::Launch& launched, KernelSource& kernelSource, std::set<std::string>& shownFindings)
+      : launch(launched),
+        source(kernelSource),
+        timeline(launched, kernelSource.forms()),
+        findings(timeline, kernelSource, shownFindings) {}
+
+  const compiler::DebugInfo& info() { return source.forms().info(); }
+  /// The group in focus, at the moment that the user looks at.
+  Replay& view() { return timeline.seek(now.when); }
+  ItemIndex focus() const { return now.index(); }
+
+  const runtime::Launch& launch;
+  KernelSource& source;
+  Timeline timeline;
+  FindingQueue findings;
+  std::optional<Tripwires> tripwires;
+  bool isStopped = true;
+
+  Position now;
+  size_t frame = 0;
+
+  /// `continue` goes on from here. A detour to another work-item leaves it behind, so that looking skips no stop.
+  Moment anchor;
+  bool isOnDetour = false;
+  /// How many of their events work-items were stepped past on detours.
+  std::map<ItemIndex, uint64_t> steppedPast;
+  /// The last group in which a wire was tripped.
+  std::optional<uint64_t> trippedGroup;
+  Moment printedUpTo;
+
+  struct Snapshot {
+    Position position;
+    std::vector<std::byte> localMemory;
+    std::vector<bool> localWritten;
+  };
+  std::optional<Snapshot> thisStop;
+  std::optional<Snapshot> previousStop;
+  std::vector<PlacedFinding> shown;
+};
+
+}  // namespace clscope::debugger

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/launch/launch.h"
+
+namespace clscope::debugger {
+
+/// A piece of memory that a pointer may reach.
+struct MemoryObject {
+  std::string name;  ///< Empty if it has none in the source.
+  std::span<std::byte> bytes;
+
+  bool holds(const std::byte* address, size_t size) const {
+    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bytes.data());
+    return offset <= bytes.size() && size <= bytes.size() - offset;
+  }
+};
+
+/// The global memory that a launch can reach. It keeps what it has found alive, so that writes can be undone.
+class LaunchMemory {
+ public:
+  explicit LaunchMemory(const runtime::Launch& launch);
+
+  /// Null unless one object holds all of these bytes. Valid until the next call.
+  const MemoryObject* find(const std::byte* address, size_t size);
+
+ private:
+  void add(const std::string& name, std::shared_ptr<const runtime::Region> region);
+
+  std::vector<MemoryObject> objects_;
+  std::vector<std::shared_ptr<const runtime::Region>> regions_;
+};
+
+}  // namespace clscope::debugger

@@ -1,0 +1,181 @@
+#include "debugger/timeline/replay.h"
+
+#include <algorithm>
+
+#include "compiler/debug/hooks.h"
+#include "interpreter/bytecode.h"
+#include "runtime/checks/launch_checks.h"
+
+namespace clscope::debugger {
+
+using Kind = Event::Kind;
+using interpreter::wordOf;
+
+Replay::Replay(Stage& stage, runtime::Worker& worker, uint64_t group)
+    : stage_(stage),
+      worker_(worker),
+      info_(stage.forms.info()),
+      event_{.when = {group, 0}},
+      written_(worker.localMemory().size() + stage.runner.privateMemory().size()),
+      problemsAnnounced_(worker.checks().problemCount()),
+      problemsTaken_(problemsAnnounced_) {
+  std::ranges::fill(worker.localMemory(), std::byte{});
+  stage.log.beginGroup(group);
+  stage.setContext(worker.groupBlock(), this);
+  worker.setPrivateMemory(stage.runner.privateMemory());
+  worker.beginGroup(group);
+  items_.resize(worker.itemCount());
+  variables_.resize(items_.size() * info_.variables.size());
+  stage.runner.begin(worker.frame());
+}
+
+std::vector<abi::HostFunction> Replay::hooks() {
+  namespace hook = compiler::hook;
+  using Bytes = std::byte*;
+  return {
+      hostFunction(
+          hook::kPoint, +[](Replay* self, uint64_t place) { self->announce(Kind::Point, place); }),
+      hostFunction(
+          hook::kDeclare, +[](Replay* self, uint64_t variable, Bytes at) { self->declare(variable, at); }),
+      hostFunction(
+          hook::kRead,
+          +[](Replay* self, uint64_t place, Bytes at, size_t size) { self->announce(Kind::Read, place, {at, size}); }),
+      hostFunction(
+          hook::kWrite,
+          +[](Replay* self, uint64_t place, Bytes at, size_t size) { self->beforeWrite(place, {at, size}); }),
+      hostFunction(
+          hook::kWritten, +[](Replay* self) { self->announce(Kind::Write, self->writePlace_, self->writeTarget_); }),
+      hostFunction(
+          hook::kShadowWrite, +[](Replay* self, Bytes at, size_t size) { self->stage_.log.save({at, size}); }),
+      hostFunction(
+          hook::kChecked,
+          +[](Replay* self, uint64_t place) {
+            const size_t count = self->worker_.checks().problemCount();
+            if (std::exchange(self->problemsAnnounced_, count) != count) self->announce(Kind::Problem, place);
+          }),
+  };
+}
+
+const Event& Replay::next() {
+  if (const std::optional<abi::GroupEnd> end = stage_.runner.resume()) {
+    worker_.endGroup(*end);
+    event_.kind = Kind::End;
+    event_.when.tick = (event_.when.tick | 1U) + 1;
+    event_.bytes = {};
+  }
+  for (const Edit& edit : stage_.edits) {
+    if (edit.time == editTime()) apply(edit);
+  }
+  return event_;
+}
+
+void Replay::announce(Kind kind, uint64_t place, std::span<std::byte> bytes) {
+  const uint32_t index = stage_.runner.currentItem();
+  Item& item = items_[index];
+  if (place != compiler::hook::kNoPlace) item.place = place;
+  if (kind == Kind::Point) item.lastPoint = item.place;
+  // Whether the checks speak up depends on what they saw before, so it must not shift the events that follow.
+  if (kind != Kind::Problem) ++item.events;
+  event_.when.tick = (event_.when.tick | 1U) + (kind == Kind::Problem ? 0 : 1);
+  event_.kind = kind;
+  event_.item = index;
+  event_.place = item.place;
+  event_.bytes = bytes;
+  stage_.runner.pause();
+}
+
+void Replay::declare(uint64_t variable, std::byte* address) {
+  variables_[(stage_.runner.currentItem() * info_.variables.size()) + variable] = address;
+  // Without barriers, each work-item takes over the private memory of the one before it.
+  const std::span bytes(address, info_.variables[variable].type->size);
+  if (const Address stable = stableAddress(bytes); stable.space == Address::Space::Private) markWritten(stable, false);
+}
+
+void Replay::beforeWrite(uint64_t place, std::span<std::byte> bytes) {
+  writePlace_ = place;
+  writeTarget_ = bytes;
+  overwritten_.assign(bytes.begin(), bytes.end());
+  const Address address = stableAddress(bytes);
+  isFirstWrite_ = isUnwritten(address);
+  if (address.space == Address::Space::Global) {
+    stage_.saveIfGlobal(bytes);
+  } else {
+    markWritten(address, true);
+  }
+}
+
+std::vector<runtime::Finding> Replay::takeFindings() {
+  std::vector<runtime::Finding> findings;
+  const runtime::WorkerChecks& checks = worker_.checks();
+  for (; problemsTaken_ < checks.problemCount(); ++problemsTaken_) {
+    findings.push_back(checks.describeProblem(problemsTaken_));
+  }
+  return findings;
+}
+
+std::byte* Replay::addressOf(compiler::VariableId variable, uint32_t item) const {
+  if (const std::optional<uint32_t> offset = info_.variables[variable].localOffset) {
+    return worker_.localMemory().data() + *offset;
+  }
+  return variables_[(item * info_.variables.size()) + variable];
+}
+
+Address Replay::stableAddress(std::span<const std::byte> bytes) const {
+  const uintptr_t value = wordOf(bytes.data());
+  const auto liesIn = [&](std::span<std::byte> memory) {
+    const uintptr_t offset = value - wordOf(memory.data());
+    return offset < memory.size() && bytes.size() <= memory.size() - offset;
+  };
+  if (liesIn(stage_.runner.privateMemory())) return {Address::Space::Private, value, bytes.size()};
+  if (!liesIn(worker_.localMemory())) return {Address::Space::Global, value, bytes.size()};
+  return {Address::Space::Local, value - wordOf(worker_.localMemory().data()), bytes.size()};
+}
+
+std::span<std::byte> Replay::bytesAt(const Address& address) const {
+  if (address.space == Address::Space::Local) return worker_.localMemory().subspan(address.value, address.size);
+  return {interpreter::addressIn<std::byte>(address.value), address.size};
+}
+
+size_t Replay::indexOf(const Address& address) const {
+  if (address.space == Address::Space::Local) return address.value;
+  return worker_.localMemory().size() + (address.value - wordOf(stage_.runner.privateMemory().data()));
+}
+
+bool Replay::isUnwritten(const Address& address) const {
+  if (address.space == Address::Space::Global) return false;
+  const size_t first = indexOf(address);
+  for (size_t i = 0; i < address.size; ++i) {
+    if (written_[first + i]) return false;
+  }
+  return true;
+}
+
+std::vector<bool> Replay::localWritten() const {
+  return {written_.begin(), written_.begin() + std::ssize(worker_.localMemory())};
+}
+
+void Replay::markWritten(const Address& address, bool written) {
+  const size_t first = indexOf(address);
+  for (size_t i = 0; i < address.size; ++i) written_[first + i] = written;
+}
+
+Edit::Time Replay::editTime() const {
+  return {event_.when.group, event_.item, items_[event_.item].events, event_.kind};
+}
+
+bool Replay::wasJustEdited(const Address& address) const {
+  return std::ranges::any_of(
+      stage_.edits, [&](const Edit& edit) { return edit.address.overlaps(address) && edit.time == editTime(); });
+}
+
+void Replay::apply(const Edit& edit) {
+  const std::span<std::byte> target = bytesAt(edit.address);
+  if (edit.address.space == Address::Space::Global) {
+    stage_.saveIfGlobal(target);
+  } else {
+    markWritten(edit.address, true);
+  }
+  std::ranges::copy(edit.bytes, target.begin());
+}
+
+}  // namespace clscope::debugger

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "debugger/timeline/stage.h"
+#include "runtime/findings/finding.h"
+
+namespace clscope::debugger {
+
+/// One work-group in the interpreter, one event at a time. Only one may run on a stage at once.
+class Replay {
+ public:
+  struct Item {
+    uint64_t events = 0;
+    std::optional<PlaceId> lastPoint;
+    PlaceId place = 0;  ///< Of its last event.
+  };
+
+  /// Global memory must be as the earlier groups left it.
+  Replay(Stage& stage, runtime::Worker& worker, uint64_t group);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+
+  static std::vector<abi::HostFunction> hooks();
+
+  const Event& event() const { return event_; }
+  bool ended() const { return event_.kind == Event::Kind::End; }
+  /// The group must not have ended.
+  const Event& next();
+
+  /// What the bytes of a write held before it, and whether the group had never set them.
+  std::span<const std::byte> overwritten() const { return overwritten_; }
+  bool isFirstWrite() const { return isFirstWrite_; }
+  /// What the checks have found since the last call.
+  std::vector<runtime::Finding> takeFindings();
+
+  Stage& stage() const { return stage_; }
+  runtime::Worker& worker() const { return worker_; }
+  const std::vector<Item>& items() const { return items_; }
+  runtime::WorkItem workItem(uint32_t item) const { return stage_.launch.range.workItem(worker_.groupId(), item); }
+  /// Null before the work-item has started.
+  std::byte* addressOf(compiler::VariableId variable, uint32_t item) const;
+
+  Address stableAddress(std::span<const std::byte> bytes) const;
+  std::span<std::byte> bytesAt(const Address& address) const;
+  /// Whether the group has written none of these bytes of private or local memory.
+  bool isUnwritten(const Address& address) const;
+
+  /// For each byte of local memory.
+  std::vector<bool> localWritten() const;
+
+  Edit::Time editTime() const;
+  /// Whether the user changed these bytes at this event.
+  bool wasJustEdited(const Address& address) const;
+  void apply(const Edit& edit);
+
+ private:
+  void announce(Event::Kind kind, uint64_t place, std::span<std::byte> bytes = {});
+  void declare(uint64_t variable, std::byte* address);
+  void beforeWrite(uint64_t place, std::span<std::byte> bytes);
+  void markWritten(const Address& address, bool written);
+  size_t indexOf(const Address& address) const;
+
+  Stage& stage_;
+  runtime::Worker& worker_;
+  const compiler::DebugInfo& info_;
+  Event event_;
+  std::vector<Item> items_;
+  std::vector<std::byte*> variables_;
+  /// For each byte of local memory, then of private memory.
+  std::vector<bool> written_;
+
+  uint64_t writePlace_ = 0;
+  std::span<std::byte> writeTarget_;
+  std::vector<std::byte> overwritten_;
+  bool isFirstWrite_ = false;
+  size_t problemsAnnounced_ = 0;
+  size_t problemsTaken_ = 0;
+};
+
+}  // namespace clscope::debugger

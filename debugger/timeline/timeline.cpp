@@ -1,0 +1,162 @@
+#include "debugger/timeline/timeline.h"
+
+#include <algorithm>
+
+#include "debugger/timeline/interrupt.h"
+#include "runtime/checks/launch_checks.h"
+
+namespace clscope::debugger {
+
+Timeline::Timeline(const runtime::Launch& launch, KernelForms& forms)
+    : stage_(launch, forms), groupCount_(runtime::volume(launch.range.groupCount())) {}
+
+Timeline::~Timeline() = default;
+
+Replay& Timeline::open(uint64_t group) {
+  moveTo(group);
+  replayExecution_ = newExecution();
+  return replay_.emplace(stage_, replayExecution_->worker(0), group);
+}
+
+Replay& Timeline::seek(Moment moment) {
+  const bool liesAhead = replay_ && position_ == moment.group && replay_->event().when <= moment;
+  Replay& replay = liesAhead ? *replay_ : open(moment.group);
+  while (replay.event().when < moment && !replay.ended()) replay.next();
+  return replay;
+}
+
+void Timeline::visit(Moment last, const std::function<void(Replay&)>& visitor) {
+  Replay& replay = open(last.group);
+  while (!replay.ended() && replay.event().when < last) {
+    throwIfInterrupted();
+    replay.next();
+    visitor(replay);
+  }
+}
+
+uint64_t Timeline::scan(uint64_t first, uint64_t end, const Alarm& alarm, bool skipAlarmInFirst) {
+  closeReplay();
+  rewindTo(std::min(first, realPosition_));
+  Leg leg{.triggers = &alarm.triggers};
+  while (position_ < end) {
+    const uint64_t group = position_;
+    const bool listens = group > first || (group == first && !skipAlarmInFirst);
+    if (listens && !alarm.empty() && !isCompiled(group)) return group;
+    leg.alarm = listens ? &alarm : nullptr;
+    const Outcome outcome = runNextGroup(leg);
+    if (group < first) {
+      if (interruptPending()) return first;
+    } else if (outcome == Outcome::Alarmed || !findings_.empty() || interruptPending()) {
+      return group;
+    }
+  }
+  return end;
+}
+
+void Timeline::edit(const Address& address, std::vector<std::byte> bytes) {
+  replay_->apply(stage_.edits.emplace_back(Edit{replay_->editTime(), address, std::move(bytes)}));
+  groupsEnded_ = std::min(groupsEnded_, position_);
+  if (realPosition_ > position_) restartRealExecution();
+  problemsCollected_ = 0;
+  findings_.clear();
+}
+
+runtime::LaunchResult Timeline::finish() {
+  try {
+    moveTo(realPosition_);
+    moveTo(groupCount_);
+  } catch (const Interrupted&) {
+    return {.abandoned = true};
+  }
+  return real_->finish();
+}
+
+void Timeline::moveTo(uint64_t group) {
+  closeReplay();
+  rewindTo(group);
+  Leg leg;
+  while (position_ < group) {
+    runNextGroup(leg);
+    throwIfInterrupted();
+  }
+}
+
+void Timeline::closeReplay() {
+  if (!replay_) return;
+  replay_.reset();
+  const uint64_t reached = stage_.log.rewindTo(position_);
+  if (std::exchange(position_, reached) != reached) repeat_.reset();
+  replayExecution_.reset();
+}
+
+void Timeline::rewindTo(uint64_t group) {
+  if (group >= position_) return;
+  position_ = stage_.log.rewindTo(group);
+  repeat_.reset();
+}
+
+bool Timeline::hasEdits(uint64_t group) const {
+  return std::ranges::any_of(stage_.edits, [&](const Edit& edit) { return edit.time.group == group; });
+}
+
+bool Timeline::isCompiled(uint64_t group) const { return stage_.forms.prefersCompiledCode() && !hasEdits(group); }
+
+Timeline::Outcome Timeline::runNextGroup(Leg& leg) {
+  const bool isReal = position_ == realPosition_;
+  std::unique_ptr<runtime::Execution>& execution = isReal ? real_ : repeat_;
+  if (!execution) execution = newExecution();
+  const Outcome outcome = isCompiled(position_) ? runCompiled(*execution, leg) : runInterpreted(*execution);
+  if (isReal) collectFindings();
+  if (outcome == Outcome::Abandoned || execution->interrupted()) {
+    position_ = stage_.log.rewindTo(position_);
+    repeat_.reset();
+    if (isReal) restartRealExecution();
+    return outcome == Outcome::Alarmed ? outcome : Outcome::Abandoned;
+  }
+  groupsEnded_ = std::max(groupsEnded_, ++position_);
+  if (isReal) realPosition_ = position_;
+  return outcome;
+}
+
+Timeline::Outcome Timeline::runCompiled(runtime::Execution& execution, Leg& leg) {
+  if (leg.code == nullptr) leg.code = &stage_.forms.compiled(execution.launchBlock(), leg.triggers);
+  FastRun::Patience patience;
+  if (position_ >= groupsEnded_ && leg.triggers != nullptr) {
+    patience.givesUpAfterAlarm = true;
+    if (&execution == real_.get()) patience.knownProblems = problemsCollected_;
+  }
+  setInterruptible(&execution);
+  const bool raised = FastRun(stage_, execution.worker(0), leg.alarm, patience).run(*leg.code, position_);
+  setInterruptible(nullptr);
+  return raised ? Outcome::Alarmed : Outcome::Quiet;
+}
+
+Timeline::Outcome Timeline::runInterpreted(runtime::Execution& execution) {
+  constexpr unsigned kEventsPerLookAtClock = 4096;
+  Replay replay(stage_, execution.worker(0), position_);
+  while (!replay.ended()) {
+    if (interruptPending() || isCompiled(position_)) return Outcome::Abandoned;
+    const Clock::time_point start = Clock::now();
+    for (unsigned i = 0; i < kEventsPerLookAtClock && !replay.ended(); ++i) replay.next();
+    stage_.forms.addInterpretedTime(Clock::now() - start);
+  }
+  return Outcome::Quiet;
+}
+
+void Timeline::collectFindings() {
+  const runtime::WorkerChecks& checks = real_->worker(0).checks();
+  for (; problemsCollected_ < checks.problemCount(); ++problemsCollected_) {
+    findings_.push_back(checks.describeProblem(problemsCollected_));
+  }
+}
+
+void Timeline::restartRealExecution() {
+  real_.reset();
+  realPosition_ = 0;
+}
+
+std::unique_ptr<runtime::Execution> Timeline::newExecution() const {
+  return std::make_unique<runtime::Execution>(stage_.launch, stage_.forms.kernel().prepared());
+}
+
+}  // namespace clscope::debugger
