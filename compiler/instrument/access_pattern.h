@@ -53,6 +53,7 @@ struct AccessPattern {
     ZeroExtend,
     SignExtend,
     Truncate,
+    CountTrailingZeros,
 
     // These have no result.
     Access,   ///< accesses[immediate].

@@ -23,14 +23,14 @@ AtomicOrdering orderingOf(const Instruction& instruction) {
   return swap == nullptr ? AtomicOrdering::NotAtomic : swap->getMergedOrdering();
 }
 
-/// Clang places a store at its '=', and the address at the start of what is assigned.
+/// Clang places an assignment at its operator, and the address at the start of what is assigned.
 DebugLoc locationOf(const Instruction& instruction, const Value* pointer) {
   const DebugLoc& own = instruction.getDebugLoc();
   const auto* address = dyn_cast<GetElementPtrInst>(pointer);
   if (!own || address == nullptr || isa<CallInst>(instruction)) return own;
   const DebugLoc& start = address->getDebugLoc();
   const bool isBeside = start && start.getLine() == own.getLine() && start.getInlinedAt() == own.getInlinedAt();
-  return isBeside && isa<StoreInst>(instruction) ? start : own;
+  return isBeside ? start : own;
 }
 
 class OperationFinder {

@@ -38,8 +38,8 @@ std::string nameOf(const DIType* type) {
 }
 
 std::shared_ptr<const DataType> arrayOf(std::shared_ptr<const DataType> element, const DICompositeType& array) {
-  for (const DINode* dimension : reverse(to_vector(array.getElements()))) {
-    const auto* range = dyn_cast<DISubrange>(dimension);
+  for (unsigned dimension = array.getElements().size(); dimension-- > 0;) {
+    const auto* range = dyn_cast<DISubrange>(array.getElements()[dimension]);
     const auto* count = range == nullptr ? nullptr : dyn_cast_if_present<ConstantInt*>(range->getCount());
     const uint64_t length = count == nullptr ? 0 : std::max<int64_t>(count->getSExtValue(), 0);
     element = std::make_shared<DataType>(DataType{.name = "row", .size = length * element->size, .element = element});

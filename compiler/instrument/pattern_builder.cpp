@@ -42,6 +42,9 @@ Op operationOf(const Instruction& instruction) {
     if (extreme->isSigned()) return extreme->isMin() ? Op::SignedMin : Op::SignedMax;
     return extreme->isMin() ? Op::UnsignedMin : Op::UnsignedMax;
   }
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction); call != nullptr && call->getIntrinsicID() == Intrinsic::cttz) {
+    return Op::CountTrailingZeros;
+  }
   switch (instruction.getOpcode()) {
     case Instruction::Add: return Op::Add;
     case Instruction::Sub: return Op::Subtract;

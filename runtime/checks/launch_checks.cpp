@@ -122,7 +122,7 @@ std::vector<Finding> findingsFor(const CheckedLaunch& launch, std::span<const Pr
       return earlier.kind == finding.kind && earlier.location.file == finding.location.file && earlier.location.line == finding.location.line;
     };
     const bool hasTwoSides = finding.kind == FindingKind::DataRace;
-    if (hasTwoSides || std::ranges::none_of(findings, isTwin) || isSuppressed(findings.back())) findings.push_back(std::move(finding));
+    if ((hasTwoSides || std::ranges::none_of(findings, isTwin)) && !isSuppressed(finding)) findings.push_back(std::move(finding));
   }
   return findings;
 }

@@ -41,6 +41,7 @@ std::optional<uint64_t> foldConstants(const compiler::AccessPattern::Step& step,
     case Op::UnsignedLess: return left < right;
     case Op::ZeroExtend:
     case Op::Truncate: return left;
+    case Op::CountTrailingZeros: return std::countr_zero(left | ~mask);
     case Op::SignExtend: return step.operandBits == 1 ? -a : a;
     default: return std::nullopt;
   }
@@ -90,6 +91,7 @@ AffineRange AffineArithmetic::apply(const compiler::AccessPattern::Step& step, c
     case Op::ZeroExtend: return fit(asUnsigned(a, step.operandBits), bits);
     case Op::SignExtend: return fit(combine(a, step.operandBits == 1 ? -1 : 1), bits);
     case Op::Truncate: return fit(combine(a, 1), bits);
+    case Op::CountTrailingZeros: return {0, bits};
     default: return compare(step.op, a, b);
   }
 }
