@@ -62,7 +62,8 @@ Location MappedText::locate(Position position) const {
   const Token* token = &*(after == line.begin() ? after : after - 1);
   const Token* snippet = snippetBehindMacro(*token);
   if (snippet != nullptr) token = snippet;
-  const bool isCopy = snippet != nullptr || std::ranges::all_of(line, &Token::copied);
+  const auto addsNothing = [&](const Token& each) { return each.copied || wordAt(each.position) == ";"; };
+  const bool isCopy = snippet != nullptr || std::ranges::all_of(line, addsNothing);
   return {.file = token->file->first,
           .line = token->origin.line,
           .column = position.column == 0 ? 0 : token->origin.column,
@@ -92,7 +93,7 @@ std::span<const MappedText::Token> MappedText::tokensOn(unsigned line) const {
 
 std::string_view MappedText::wordAt(Position position) const {
   const std::string_view rest = std::string_view(files_.at(name_)[position.line - 1]).substr(position.column - 1);
-  return {rest.begin(), std::ranges::find_if_not(rest.begin() + 1, rest.end(), isWordCharacter)};
+  return rest.substr(0, std::max<size_t>(std::ranges::find_if_not(rest, isWordCharacter) - rest.begin(), 1));
 }
 
 /// pyopencl wraps some of a user's expressions in macros, and Clang places all of a macro's code where it is used. For

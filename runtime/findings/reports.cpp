@@ -69,20 +69,6 @@ bool append(const std::string& pattern, std::string_view entry) {
   }
 }
 
-/// Equal for findings of one kind on the same lines, whichever side of a race each starts from.
-std::string identityOf(const Finding& finding) {
-  std::set<std::string> lines;
-  const auto add = [&](const Location& at) { lines.insert(fmt::format("{}:{}:{}", at.file, at.line, at.text)); };
-  add(finding.location);
-  for (const RelatedPlace& related : finding.related) add(related.location);
-
-  std::string identity(nameOf(finding.kind));
-  for (const std::string& line : lines) identity += '\n' + line;
-  // With no line to tell them apart, different faults would pass for one.
-  if (finding.location.line == 0) identity += '\n' + finding.message;
-  return identity;
-}
-
 bool admit(const Finding& finding) {
   const std::string identity = identityOf(finding);
   const std::lock_guard lock(reports().mutex);
@@ -113,6 +99,22 @@ void publish(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string identityOf(const Finding& finding) {
+  std::set<std::string> lines;
+  const auto add = [&](const Location& at) { lines.insert(fmt::format("{}:{}:{}", at.file, at.line, at.text)); };
+  add(finding.location);
+  if (finding.kind == FindingKind::DataRace || finding.kind == FindingKind::CommandRace) {
+    // The other access comes first; any further places are only the calls that led there.
+    if (!finding.related.empty()) add(finding.related.front().location);
+  }
+
+  std::string identity(nameOf(finding.kind));
+  for (const std::string& line : lines) identity += '\n' + line;
+  // With no line to tell them apart, different faults would pass for one.
+  if (finding.location.line == 0) identity += '\n' + finding.message;
+  return identity;
+}
 
 bool isSuppressed(const Finding& finding) {
   return !settings().checks.has(finding.kind) || matchesAny(userSuppressions(), finding) || isKnownFault(finding);

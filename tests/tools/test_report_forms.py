@@ -87,9 +87,11 @@ def test_logs_split_by_process_and_follow_no_change_of_folder(clscope, buggy):
 @pytest.mark.parametrize("launcher_is_outside", [True, False])
 def test_mpi_ranks_get_a_log_each(clscope, buggy, launcher_is_outside):
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "4"]
-    mpirun += ["--mca", "orte_abort_on_non_zero_status", "0", "--mca", "oob_tcp_if_include", "lo"]
+    mpirun += ["--mca", "oob_tcp_if_include", "lo"]
+    # mpirun ends all ranks when one fails, so they wait for each other, as MPI_Finalize would have them do.
+    rank = ["sh", "-c", '"$@"; mktemp done.XXX; until [ $(ls done.* | wc -l) = 4 ]; do sleep 0.1; done', "sh", *buggy]
     launcher = [LAUNCHER, "run", "--log", "rank%q{OMPI_COMM_WORLD_RANK}.log", "--"]
-    run = clscope.execute(*(launcher + mpirun if launcher_is_outside else mpirun + launcher), *buggy)
+    run = clscope.execute(*(launcher + mpirun if launcher_is_outside else mpirun + launcher), *rank)
     logs = {path.name: path.read_text().count("error: out-of-bounds") for path in clscope.folder.glob("*.log")}
     assert logs == {f"rank{rank}.log": 1 for rank in range(4)}
     assert run.status == 86
