@@ -152,6 +152,7 @@ void exposeImageRead(CallInst& call) {
 bool mustBeSeenThrough(const Function& callee) {
   const StringRef name = builtinName(callee);
   if (name.starts_with("vload") || name.starts_with("vstore") || name.starts_with("get_")) return true;
+  if (callee.getName().starts_with("__clscope_scratch")) return true;
   // These may ignore an unwritten argument.
   if (is_contained({"select", "bitselect", "shuffle", "shuffle2"}, name)) return true;
   // These compute indices.
