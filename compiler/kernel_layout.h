@@ -41,6 +41,6 @@ struct KernelLayout {
 inline constexpr uint32_t kBlockAlignment = 128;
 
 /// Spare bytes on both sides of local memory: idle lanes of a vector may read them, and write them back unchanged.
-inline constexpr uint32_t kLocalMemorySlack = 256;
+inline constexpr uint32_t kLocalMemorySlack = 2048;
 
 }  // namespace clscope::compiler

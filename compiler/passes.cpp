@@ -3,6 +3,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 #include <stdexcept>
 
@@ -16,6 +17,10 @@ class PassRunner {
     // A kernel's functions are never the C library's, whatever their names.
     library_.disableAllFunctions();
     functions_.registerPass([this] { return llvm::TargetLibraryAnalysis(library_); });
+    builder_.registerPipelineParsingCallback([](llvm::StringRef name, llvm::LoopPassManager& loops, auto /*inner*/) {
+      if (name == "narrow-indvars") loops.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
+      return name == "narrow-indvars";
+    });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(cycles_);
     builder_.registerFunctionAnalyses(functions_);

@@ -8,4 +8,4 @@ target_compile_options(clscope_icd PRIVATE -Wno-deprecated-declarations)
 # nodelete: a loader may close the library while its threads and handles are still in use.
 target_link_options(clscope_icd PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-z,nodelete LINKER:--build-id=fast)
+  LINKER:--no-undefined LINKER:-z,nodelete LINKER:--build-id=fast)

@@ -13,6 +13,7 @@ namespace clscope::compiler {
 /// The choices that change a kernel's speed but not its results.
 struct CodeStyle {
   unsigned lanes = 0;  ///< Work-items per vector. 0 leaves it to the compiler; 1 is scalar, in the interpreter's order.
+  unsigned rows = 0;   ///< How many rows of the group a vector spans. 0 leaves it to the compiler.
 
   bool operator==(const CodeStyle&) const = default;
 };

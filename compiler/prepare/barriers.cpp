@@ -35,7 +35,7 @@ void numberBarriers(PreparedKernel& kernel, Function& entry) {
     }
     // Optimisation must neither merge two barriers nor split one between the branches that lead to it.
     auto& call = cast<CallInst>(instruction);
-    call.setConvergent();
+    call.getCalledFunction()->setConvergent();
     call.setCannotMerge();
   }
 }

@@ -25,13 +25,17 @@ Worker::Worker(Execution& execution)
 Worker::~Worker() = default;
 
 void Worker::runGroups(const compiler::CompiledKernel& code, uint64_t begin, uint64_t end) {
-  if (scratch_.size() < code.scratchBytes()) scratch_ = Block(code.scratchBytes());
-  setPrivateMemory(scratch_.bytes());
+  constexpr size_t kMostKeptBytes = size_t{16} << 20;
+  thread_local Block kept;
+  Block large;
+  Block& scratch = code.scratchBytes() > kMostKeptBytes ? large : kept;
+  if (scratch.size() < code.scratchBytes()) scratch = Block(code.scratchBytes());
+  setPrivateMemory(scratch.bytes());
   const uint64_t* counts = frame_.launch->groupCount;
   Size3 id = idAtIndex(begin, {counts[0], counts[1], counts[2]});
   for (uint64_t index = begin; index < end && !execution_.interrupted(); ++index) {
     enterGroup(index, id);
-    endGroup(code.runGroup(frame_, scratch_.data()));
+    endGroup(code.runGroup(frame_, scratch.data()));
     for (size_t d = 0; d < 3 && ++id[d] == counts[d]; ++d) id[d] = 0;
   }
 }

@@ -56,7 +56,6 @@ class Worker {
   Execution& execution_;
   Block groupBlock_;
   Block localMemory_;
-  Block scratch_;
   std::vector<uint32_t> stops_;
   abi::GroupFrame frame_;
   uint64_t groupIndex_ = 0;

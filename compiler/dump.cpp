@@ -1,0 +1,25 @@
+#include "compiler/dump.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/ScopedPrinter.h>
+
+#include <fstream>
+
+#include "support/paths.h"
+
+namespace clscope::compiler {
+namespace {
+
+std::string prefix() { return std::string(environmentVariable("CLSCOPE_DUMP")); }
+
+}  // namespace
+
+void dump(const char* suffix, const llvm::Module& module) {
+  if (!prefix().empty()) dump(suffix, llvm::to_string(module));
+}
+
+void dump(const char* suffix, std::string_view bytes) {
+  if (!prefix().empty()) std::ofstream(prefix() + suffix, std::ios::binary) << bytes;
+}
+
+}  // namespace clscope::compiler

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <set>
+#include <string>
+
+#include "compiler/kernel_info.h"
+#include "compiler/vectorise/shape.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace clscope::compiler {
+
+/// Something about a source line that makes its vector code slow.
+struct Remark {
+  enum class Kind { Gather, Scatter, OneLaneAtATime, NotVectorised };
+
+  SourceLocation location;
+  Kind kind;
+
+  auto operator<=>(const Remark&) const = default;
+};
+
+using Remarks = std::set<Remark>;
+
+/// Whether vectorise() can take the function. It refuses what is left of short vectors, and loops that may wait for
+/// another work-item, which could be an idle lane of the same vector.
+bool canVectorise(llvm::Function& function, Remarks& remarks);
+
+/// Makes a function of the same type that does the work of `lanes` calls of this one, side by side.
+///
+/// Input:  a function that returns nothing and has no allocas, switches or barriers, and no calls but of intrinsics
+///         and declarations. abi::kAbandon is a call like any other. `parameters` gives the shape of the first
+///         parameters; the others are uniform. The caller passes lane 0's value, a multiple of a power of two
+///         that is above every offset.
+/// Output: uniform branches and loops are kept. Others run under a mask, and code that no lane needs is skipped.
+llvm::Function& vectorise(llvm::Function& function, unsigned lanes, llvm::ArrayRef<Shape> parameters, Remarks& remarks);
+
+}  // namespace clscope::compiler

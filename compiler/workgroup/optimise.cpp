@@ -1,0 +1,58 @@
+#include "compiler/workgroup/optimise.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/passes.h"
+#include "compiler/target.h"
+#include "compiler/vectorise/wide_masks.h"
+#include "compiler/workgroup/scalarise.h"
+#include "compiler/workgroup/unrolling.h"
+
+namespace clscope::compiler {
+namespace {
+
+using namespace llvm;
+
+void removeHints(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void optimiseWorkItem(Function& entry, bool forVectors, TargetMachine& machine) {
+  constexpr unsigned kMostUnrollingRounds = 4;
+  if (forVectors) scalarise(entry);
+  runPasses(entry,
+            "lower-expect,sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+            "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg",
+            &machine);
+  for (unsigned round = 0; round < kMostUnrollingRounds && requestUnrolling(entry); ++round) {
+    runPasses(entry, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,simplifycfg", &machine);
+  }
+  runPasses(entry,
+            "loop(narrow-indvars,loop-deletion),correlated-propagation,instcombine<no-verify-fixpoint>,"
+            "early-cse<memssa>,dse,loop-mssa(licm<allowspeculation>),adce,simplifycfg",
+            &machine);
+  // Optimisation makes some short vectors of its own.
+  if (forVectors) scalarise(entry);
+  removeHints(entry);
+}
+
+void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
+  function.addFnAttr("target-cpu", target().cpu);
+  function.addFnAttr("target-features", target().features);
+  function.addFnAttr("probe-stack", "inline-asm");
+  runPasses(function,
+            "sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+            "correlated-propagation,simplifycfg,loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),"
+            "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg",
+            &machine);
+  if (lanes > 1 && !target().hasMaskRegisters) widenMasksBetweenBlocks(function);
+  runPasses(*function.getParent(), "globaldce");
+}
+
+}  // namespace clscope::compiler

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace clscope::compiler {
+
+/// Splits short vectors into components, and copies of a known size into loads and stores, so that each piece can
+/// become a vector across work-items.
+void scalarise(llvm::Function& function);
+
+}  // namespace clscope::compiler
