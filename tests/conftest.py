@@ -1,6 +1,7 @@
 """Fixtures for two kinds of test: those that start a program (`clscope`), and those that use pyopencl in this process
 (`context`, `queue`, `findings`)."""
 
+import ctypes
 import os
 import tempfile
 from pathlib import Path
@@ -73,6 +74,8 @@ def findings():
         report.unlink(missing_ok=True)
         return found
 
+    # A finding that an earlier test made is reported again.
+    ctypes.CDLL(str(LIBRARY)).clscope_forget_findings()
     take()
     return take
 
