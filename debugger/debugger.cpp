@@ -3,7 +3,10 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "debugger/dap/editor.h"
 #include "debugger/prompt/prompt.h"
+#include "support/dap_stream.h"
+#include "support/paths.h"
 
 namespace clscope::debugger {
 namespace {
@@ -18,30 +21,32 @@ class Debugger : public runtime::LaunchDebugger {
 
   std::optional<runtime::LaunchResult> run(const runtime::Launch& launch) override {
     const std::scoped_lock lock(mutex_);
-    return prompt().session().run(launch);
+    front().beforeLaunch();
+    return front().session().run(launch);
   }
 
-  void change(const std::function<void(Prompt&)>& action) {
+  void change(const std::function<void(Front&)>& action) {
     const std::scoped_lock lock(mutex_);
-    action(prompt());
+    action(front());
   }
 
  private:
-  Prompt& prompt() {
-    if (!prompt_) {
-      prompt_ = std::make_unique<Prompt>();
+  Front& front() {
+    if (!front_) {
+      const std::string socket(environmentVariable(kDapSocketVariable));
+      front_ = socket.empty() ? std::make_unique<Prompt>() : connectToEditor(socket);
       std::atexit([] { get().finish(); });
     }
-    return *prompt_;
+    return *front_;
   }
 
   void finish() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (lock) prompt_->session().finish();
+    if (lock) front_->session().finish();
   }
 
   std::recursive_mutex mutex_;
-  std::unique_ptr<Prompt> prompt_;
+  std::unique_ptr<Front> front_;
 };
 
 }  // namespace
@@ -49,12 +54,14 @@ class Debugger : public runtime::LaunchDebugger {
 runtime::LaunchDebugger& instance() { return Debugger::get(); }
 
 void stopAtNextLaunch(bool stop) {
-  Debugger::get().change([&](Prompt& prompt) { prompt.session().stopAtNextLaunch(stop); });
+  Debugger::get().change([&](Front& front) { front.session().stopAtNextLaunch(stop); });
 }
 
 void setConsole(std::function<std::optional<std::string>(std::string_view prompt)> readLine,
                 std::function<void(std::string_view text)> write) {
-  Debugger::get().change([&](Prompt& prompt) { prompt.useTerminal({std::move(readLine), std::move(write)}); });
+  Debugger::get().change([&](Front& front) {
+    if (auto* prompt = dynamic_cast<Prompt*>(&front)) prompt->useTerminal({std::move(readLine), std::move(write)});
+  });
 }
 
 }  // namespace clscope::debugger

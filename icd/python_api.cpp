@@ -2,12 +2,19 @@
 
 #include <CL/cl_ext.h>
 
+#include "debugger/debugger.h"
 #include "icd/errors.h"
 #include "runtime/findings/reports.h"
 #include "runtime/launch/mode.h"
 #include "support/settings.h"
 
 using namespace clscope;
+
+namespace {
+
+thread_local std::string enteredLine;
+
+}  // namespace
 
 extern "C" {
 #pragma GCC visibility push(default)
@@ -36,6 +43,20 @@ void clscope_forget_findings() { runtime::forgetFindings(); }
 
 /// The caller shows the findings itself, when a test or a cell ends.
 void clscope_keep_findings_quiet() { runtime::keepFindingsQuiet(); }
+
+void clscope_stop_at_next_launch(bool stop) { debugger::stopAtNextLaunch(stop); }
+
+/// `readLine` passes the line to clscope_enter_line.
+void clscope_set_console(void (*readLine)(const char* prompt), void (*write)(const char* text)) {
+  debugger::setConsole(
+      [=](std::string_view prompt) {
+        readLine(std::string(prompt).c_str());
+        return enteredLine;
+      },
+      [=](std::string_view text) { write(std::string(text).c_str()); });
+}
+
+void clscope_enter_line(const char* line) { enteredLine = line; }
 
 #pragma GCC visibility pop
 }

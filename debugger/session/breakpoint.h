@@ -33,6 +33,8 @@ struct Breakpoint {
   SourceSpot spot;
   /// The watched expression, the arguments of printf, or the pattern for kernels' names.
   std::string text;
+  /// The text of a Print is an editor's message, with expressions in braces.
+  bool isLogMessage = false;
   Filter filter;
   std::string condition;
   bool temporary = false;

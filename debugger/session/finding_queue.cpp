@@ -1,32 +1,18 @@
 #include "debugger/session/finding_queue.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "debugger/timeline/interrupt.h"
+#include "runtime/findings/reports.h"
 
 namespace clscope::debugger {
-namespace {
 
 using runtime::Finding;
-
-/// Findings of one kind on the same lines are one bug.
-std::string keyOf(const Finding& finding) {
-  const auto lineOf = [](const runtime::Location& at) { return fmt::format("{}:{}", at.file, at.line); };
-  std::set<std::string> lines{lineOf(finding.location)};
-  if (finding.kind == FindingKind::DataRace) {
-    for (const runtime::RelatedPlace& related : finding.related) lines.insert(lineOf(related.location));
-  }
-  return fmt::format("{} {}", nameOf(finding.kind), fmt::join(lines, " "));
-}
-
-}  // namespace
 
 bool FindingQueue::add(std::vector<Finding> findings) {
   const size_t before = waiting_.size();
   for (Finding& finding : findings) {
-    std::string key = keyOf(finding);
+    std::string key = runtime::identityOf(finding);
     const bool isKnown = shown_.contains(key) || std::ranges::find(waiting_, key, &Entry::key) != waiting_.end();
     if (isKnown || !finding.workItem || runtime::isSuppressed(finding)) continue;
     const ItemIndex item = ItemIndex::of(*finding.workItem, timeline_.stage().launch.range);
@@ -65,7 +51,7 @@ PlacedFinding FindingQueue::take(const PlacedFinding& finding) {
 
 void FindingQueue::place(Entry& entry) {
   const Finding& finding = entry.placed.finding;
-  const auto isSameBug = [&](const Finding& other) { return keyOf(other) == entry.key; };
+  const auto isSameBug = [&](const Finding& other) { return runtime::identityOf(other) == entry.key; };
   std::optional<Position> firstOnLine;
   Replay& replay = timeline_.open(entry.item.group);
   while (!replay.ended() && !(firstOnLine && interruptPending())) {

@@ -81,6 +81,8 @@ std::pair<uintptr_t, Value> Session::read(const Value& address, std::shared_ptr<
   return {interpreter::wordOf(start), here.read(arrayOf(std::move(type), count), start)};
 }
 
+bool Session::isUnwritten(const Address& address) { return current().view().isUnwritten(address); }
+
 std::string Session::format(const Value& value, char letter) {
   return formatValue(value, {letter, [&](const Value& pointer) { return context(0).describeTarget(pointer); }});
 }

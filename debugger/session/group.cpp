@@ -106,6 +106,8 @@ std::optional<Position> Session::otherSideOfRace(bool onlyFromOneSide) const {
   return std::nullopt;
 }
 
+const Position& Session::position() const { return current().now; }
+
 Stop Session::detourTo(const Position& position) {
   Stop stop = arrive(position, Stop::Reason::Focus);
   current().isOnDetour = position.when != current().anchor;

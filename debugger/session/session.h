@@ -27,6 +27,8 @@ class Front {
   virtual ~Front() = default;
 
   virtual Session& session() = 0;
+  /// The time to change breakpoints while no kernel is stopped.
+  virtual void beforeLaunch() {}
   /// Takes commands for as long as the session is stopped.
   virtual void interact(const Stop& stop) = 0;
   /// A sentence from the debugger.
@@ -88,6 +90,9 @@ class Session {
 
   /// Goes to the time when this work-item is on the same line, for the same time, as the one in focus.
   Stop focus(const runtime::Size3& globalId);
+  /// What is in focus now, and the way back to it.
+  const Position& position() const;
+  Stop detourTo(const Position& position);
   /// Goes to the other access of the last race.
   Stop otherSide();
   std::vector<ItemState> items();
@@ -116,6 +121,7 @@ class Session {
   void assign(const std::string& expression);
   /// `count` values of this type, at the address that a pointer, an array or an integer gives, and that address.
   std::pair<uintptr_t, Value> read(const Value& address, std::shared_ptr<const SourceType> type, uint64_t count);
+  bool isUnwritten(const Address& address);
   std::string format(const Value& value, char letter = 0);
 
   /// The lines of a file that the user edits; line 1 is at index 0.
@@ -153,7 +159,6 @@ class Session {
   Past writesTo(const Value& target, Moment until, size_t keep);
 
   std::optional<Position> otherSideOfRace(bool onlyFromOneSide) const;
-  Stop detourTo(const Position& position);
   std::vector<Grid::Cell> survey(const Position& position, size_t frame, const std::string& expression);
   Context context(size_t frame);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "debugger/session/position.h"
+#include "debugger/values/format.h"
 
 namespace clscope::debugger {
 namespace {
@@ -23,9 +24,25 @@ const std::shared_ptr<const compiler::Expression>& conditionAt(KernelForms& form
 
 std::string printCall(const Breakpoint& breakpoint) { return "printf(" + breakpoint.text + ")"; }
 
+std::string printedBy(const Breakpoint& breakpoint, const Context& context, Evaluator& evaluator) {
+  if (!breakpoint.isLogMessage) {
+    return evaluator.run(context, context.replay.stage().forms.expression(context.place, printCall(breakpoint)))
+        .printed;
+  }
+  std::string line;
+  for (std::string_view rest = breakpoint.text;;) {
+    const size_t open = rest.find('{');
+    const size_t close = rest.find('}', open);
+    if (close == std::string_view::npos) return line.append(rest) + '\n';
+    line += rest.substr(0, open);
+    line += formatValue(evaluator.evaluate(context, std::string(rest.substr(open + 1, close - open - 1))).value);
+    rest.remove_prefix(close + 1);
+  }
+}
+
 void compileAt(const Breakpoint& breakpoint, KernelForms& forms, PlaceId place) {
   if (!breakpoint.condition.empty()) conditionAt(forms, place, breakpoint.condition);
-  if (breakpoint.kind == Kind::Print) forms.expression(place, printCall(breakpoint));
+  if (breakpoint.kind == Kind::Print && !breakpoint.isLogMessage) forms.expression(place, printCall(breakpoint));
 }
 
 /// A loop's variable is unknown at the first point of the loop's line, so a point where the expressions do not compile
@@ -190,8 +207,7 @@ std::vector<std::pair<unsigned, std::string>> Tripwires::print(Replay& replay) c
     const Context context{replay, replay.event().item, replay.event().place};
     try {
       if (!conditionHolds(wire, context)) continue;
-      const auto& call = replay.stage().forms.expression(context.place, printCall(wire.breakpoint));
-      output.emplace_back(wire.breakpoint.number, evaluator_.run(context, call).printed);
+      output.emplace_back(wire.breakpoint.number, printedBy(wire.breakpoint, context, evaluator_));
     } catch (const ExpressionError& error) {
       output.emplace_back(wire.breakpoint.number, fmt::format("{}: {}\n", wire.breakpoint.title(), error.what()));
     }

@@ -22,7 +22,7 @@ void writeLog(std::string_view text);
 /// Has `printer` called for each new finding instead of printing it on the terminal. An empty function undoes that.
 void setFindingPrinter(std::function<void(const Finding&)> printer);
 
-/// Stops this process, but not its children, from printing findings on the terminal, except from the debugger.
+/// Stops this process, but not its children, from printing findings on the terminal.
 void keepFindingsQuiet();
 
 struct KeptFinding {

@@ -10,7 +10,6 @@ from pathlib import Path
 
 TakeFinding = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p)
 TakeText = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
-ReadLine = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p)
 
 
 class Mode(enum.IntEnum):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from clscope._findings import take_recent
-from clscope._library import ReadLine, TakeText, library
+from clscope._library import TakeText, library
 
 
 def _show_findings(_result: object = None) -> None:
@@ -17,19 +17,18 @@ def _write(text: bytes) -> None:
     sys.stdout.write(text.decode())
 
 
-def _read_line(prompt: bytes) -> bool:
+def _read_line(prompt: bytes) -> None:
     sys.stdout.flush()
     try:
         line = input(prompt.decode())
     # The last is raised where nobody can answer, as in a notebook run by a script.
     except (EOFError, KeyboardInterrupt, NotImplementedError):
-        return False
+        line = "detach"
     library().clscope_enter_line(line.encode())
-    return True
 
 
 # The library keeps pointers to these.
-_CONSOLE = (ReadLine(_read_line), TakeText(_write))
+_CONSOLE = (TakeText(_read_line), TakeText(_write))
 
 
 def attach_if_running() -> None:
