@@ -99,6 +99,9 @@ void requireValidGroups(const NDRange& range, const KernelInfo& kernel) {
 void requireReadyKernel(const KernelObject& kernel) {
   if (const auto unset = kernel.firstUnsetArgument())
     refuse(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(*unset));
+  require(kernel.info().privateBytes <= Device::kMaxPrivateBytes, CL_OUT_OF_RESOURCES,
+          "kernel '{}' needs {} bytes of private memory for each work-item, but the device has {}", kernel.info().name,
+          kernel.info().privateBytes, Device::kMaxPrivateBytes);
   const uint64_t localBytes = kernel.localMemoryBytes();
   require(localBytes <= settings().localMemSize, CL_OUT_OF_RESOURCES,
           "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.info().name, localBytes,

@@ -19,6 +19,7 @@ struct Device : Object {
 
   /// Not the host's count: programs size their launches from it, and reports must not differ between machines.
   static constexpr unsigned kComputeUnits = 16;
+  static constexpr size_t kMaxPrivateBytes = size_t{8} << 20;
   static constexpr size_t kMaxImage2DSize = 16384;
   static constexpr size_t kMaxImage3DSize = 2048;
   static constexpr size_t kMaxImageLayers = 2048;

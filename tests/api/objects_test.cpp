@@ -145,6 +145,12 @@ TEST_F(Launches, GroupsMustBeUniformOnlyInOpenClC1) {
   EXPECT_EQ(read(buffer), (std::vector{2, 2, 1}));
 }
 
+TEST_F(Launches, TooMuchPrivateMemoryIsRefused) {
+  cl_kernel kernel = newKernel("kernel void k(global int* p) { int huge[1L << 40]; huge[*p] = 1; *p = huge[1]; }");
+  EXPECT_OK(setArgument(kernel, 0, newBuffer({1})));
+  EXPECT_EQ(launch(kernel, 1), CL_OUT_OF_RESOURCES);
+}
+
 TEST_F(Launches, TheRequiredGroupSizeIsUsedAndEnforced) {
   cl_kernel kernel = newKernel(
       "kernel __attribute__((reqd_work_group_size(2, 1, 1))) void k(global int* p) { p[get_global_id(0)] = "
