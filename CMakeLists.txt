@@ -17,6 +17,8 @@ add_subdirectory(debugger)
 add_subdirectory(icd)
 add_subdirectory(tools)
 
+include(cmake/PrecompiledHeaders.cmake)
+
 option(BUILD_TESTING "Build the GoogleTest programs" ON)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -47,8 +47,6 @@ Json EditorBreakpoints::setOnFunctions(const Json& arguments) {
 }
 
 Json EditorBreakpoints::dataInfo(const std::string& expression) const {
-  if (!session_.evaluate(expression).value.address)
-    return {{"dataId", nullptr}, {"description", "it is not in memory"}};
   return {{"dataId", fmt::format("{} {}", threads_.selectedFrameId(), expression)},
           {"description", expression},
           {"accessTypes", Json::array({"write", "read"})}};
