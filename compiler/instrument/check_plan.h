@@ -62,10 +62,10 @@ struct MemoryObject {
   bool isRead = false;
   bool isWritten = false;
   bool isSampled = false;
-  uint32_t granule = 4;               ///< A power of two that divides the offset and the size of every access.
-  uint32_t alignment = 1;             ///< The most that any access needs.
-  std::vector<ObjectId> storedFrom;   ///< The objects whose contents reach this one through one store or copy.
-  std::vector<ObjectId> copiedFrom;   ///< Those that do so through a struct or async copy.
+  uint32_t granule = 4;              ///< A power of two that divides the offset and the size of every access.
+  uint32_t alignment = 1;            ///< The most that any access needs.
+  std::vector<ObjectId> storedFrom;  ///< The objects whose contents reach this one through one store or copy.
+  std::vector<ObjectId> copiedFrom;  ///< Those that do so through a struct or async copy.
 
   // Offsets in the launch block, or 0 where the code has no use for the field.
   uint32_t startField = 0;       ///< A U64: how far into its region the argument points.
@@ -117,7 +117,7 @@ struct Site {
   /// The objects whose contents may decide its address, or the value that it checks.
   std::vector<ObjectId> inputs;
   std::vector<Dimension> dimensions;  ///< Of its subscripts, outermost first. An image's are known only at launch.
-  uint32_t size = 0;  ///< Of an access, where it is fixed.
+  uint32_t size = 0;                  ///< Of an access, where it is fixed.
   uint32_t alignment = 1;
   bool mayBeMisaligned = false;
   bool isConditional = false;  ///< A compare-and-swap, which logs whether it swapped instead of a value.

@@ -73,7 +73,8 @@ void watchForInterrupts(Emitter& emitter, const LoopSites& loops) {
   for (const auto& [header, site] : loops) {
     Builder builder(&*header->getFirstInsertionPt());
     Builder watch(addConditionalBlock(builder, emitter.isOn(builder, emitter.plan().sites[site].checkSwitch)));
-    Value* address = watch.CreateLoad(watch.getPtrTy(), launchField(module, offsetof(abi::LaunchHeader, interruptFlag)));
+    Value* address =
+        watch.CreateLoad(watch.getPtrTy(), launchField(module, offsetof(abi::LaunchHeader, interruptFlag)));
     LoadInst* flag = watch.CreateLoad(watch.getInt32Ty(), address, /*isVolatile=*/true);
     markAsBookkeeping(*flag);
 
@@ -92,7 +93,8 @@ void reportSynchronisation(Emitter& emitter) {
   reportFences(emitter);
   for (CallInst* wait : callsTo(emitter.entry(), kEventWaitMarker)) {
     Builder builder(wait);
-    emitter.callHook(builder, hook::kAsyncWait, 0, builder.CreatePtrToInt(wait->getArgOperand(0), builder.getInt64Ty()));
+    emitter.callHook(builder, hook::kAsyncWait, 0,
+                     builder.CreatePtrToInt(wait->getArgOperand(0), builder.getInt64Ty()));
     wait->eraseFromParent();
   }
 }

@@ -43,7 +43,8 @@ SiteId Emitter::addSite(SiteKind kind, const DebugLoc& location) {
 
 Value* Emitter::isOn(Builder& builder, uint32_t& field) {
   if (field == 0) field = kernel_.layout.addLaunchField(1, 1, Specialise::Always);
-  return builder.CreateTrunc(builder.CreateLoad(builder.getInt8Ty(), launchField(module(), field)), builder.getInt1Ty());
+  return builder.CreateTrunc(builder.CreateLoad(builder.getInt8Ty(), launchField(module(), field)),
+                             builder.getInt1Ty());
 }
 
 Value* Emitter::launchValue(Builder& builder, Type* type, uint32_t& field) {

@@ -30,7 +30,8 @@ class Emitter {
 
   llvm::Value* linearLocalId(Builder& builder);
   /// Calls one of check_plan.h's hooks. Integers are widened as unsigned ones.
-  llvm::CallInst* callHook(Builder& builder, const char* name, SiteId site, llvm::ArrayRef<llvm::Value*> arguments = {});
+  llvm::CallInst* callHook(Builder& builder, const char* name, SiteId site,
+                           llvm::ArrayRef<llvm::Value*> arguments = {});
 
   /// A private variable of the checks' own.
   llvm::AllocaInst* addScratch(llvm::Type* type);

@@ -34,7 +34,8 @@ std::pair<BasicBlock*, BasicBlock*> isolate(Builder& builder) {
 
 class MemoryChecker {
  public:
-  MemoryChecker(Emitter& emitter, const ObjectTable& objects) : emitter_(emitter), plan_(emitter.plan()), objects_(objects) {}
+  MemoryChecker(Emitter& emitter, const ObjectTable& objects)
+      : emitter_(emitter), plan_(emitter.plan()), objects_(objects) {}
 
   void run(MutableArrayRef<MemoryOperation> operations) {
     for (const MemoryOperation& operation : operations) {
@@ -54,7 +55,8 @@ class MemoryChecker {
     for (const auto& [object, shadow] : privateShadows_) {
       if (declared_.test(object)) continue;
       Builder builder(objects_.firstAfterStarts());
-      markAsBookkeeping(*builder.CreateMemSet(shadow, builder.getInt8(UINT8_MAX), plan_.objects[object].size, Align(1)));
+      markAsBookkeeping(
+          *builder.CreateMemSet(shadow, builder.getInt8(UINT8_MAX), plan_.objects[object].size, Align(1)));
     }
   }
 
@@ -82,12 +84,14 @@ class MemoryChecker {
     Builder builder(instruction);
     BasicBlock* join = guard(builder, access);
 
-    Value* loadedShadow = operation.loadedShadow == nullptr ? nullptr : loadShadow(builder, access, operation.loadedShadow->getType());
+    Value* loadedShadow =
+        operation.loadedShadow == nullptr ? nullptr : loadShadow(builder, access, operation.loadedShadow->getType());
     if (operation.target) storeShadow(builder, operation);
 
     BasicBlock* last = builder.GetInsertBlock();
     if (loadedShadow != nullptr) {
-      operation.loadedShadow->replaceAllUsesWith(join == nullptr ? loadedShadow : zeroUnlessFrom(last, loadedShadow, join));
+      operation.loadedShadow->replaceAllUsesWith(join == nullptr ? loadedShadow
+                                                                 : zeroUnlessFrom(last, loadedShadow, join));
       operation.loadedShadow->eraseFromParent();
     }
     if (join != nullptr && !instruction->getType()->isVoidTy()) {
@@ -145,9 +149,10 @@ class MemoryChecker {
     Type* word = builder.getInt64Ty();
     const Access& from = *sides.front();
     const Access& to = *sides.back();
-    const std::array<Value*, kWords> fields{from.place.object, from.place.offset, copy.getOperand(4),
-                                            to.place.object, to.place.offset, copy.getOperand(3),
-                                            copy.getOperand(kCount), to.size, builder.CreatePtrToInt(copy.getOperand(6), word)};
+    const std::array<Value*, kWords> fields{
+        from.place.object,       from.place.offset, copy.getOperand(4),
+        to.place.object,         to.place.offset,   copy.getOperand(3),
+        copy.getOperand(kCount), to.size,           builder.CreatePtrToInt(copy.getOperand(6), word)};
     Value* call = emitter_.addScratch(ArrayType::get(word, kWords));
     const auto field = [&](unsigned index) { return builder.CreateConstGEP1_32(word, call, index); };
     for (const auto [index, value] : enumerate(fields)) {
@@ -174,7 +179,8 @@ class MemoryChecker {
     Value* isNeeded = emitter_.isOn(start, plan_.sites[access.site].checkSwitch);
     start.CreateCondBr(isNeeded, test.GetInsertBlock(), allowed);
     before->back().eraseFromParent();
-    test.CreateCondBr(isInside(test, access), allowed, doubt.GetInsertBlock(), MDBuilder(builder.getContext()).createLikelyBranchWeights());
+    test.CreateCondBr(isInside(test, access), allowed, doubt.GetInsertBlock(),
+                      MDBuilder(builder.getContext()).createLikelyBranchWeights());
 
     SmallVector<Value*> arguments{access.place.object, access.place.offset, access.size};
     for (unsigned i = 0; i < kMaxSubscripts; ++i) {
@@ -197,7 +203,8 @@ class MemoryChecker {
     Value* limit = access.place.choose(builder, zero, [&](ObjectId object) { return limitOf(builder, object, site); });
     Value* start = access.place.choose(builder, zero, [&](ObjectId id) {
       MemoryObject& object = plan_.objects[id];
-      return object.kind == ObjectKind::Buffer ? emitter_.launchValue(builder, zero->getType(), object.startField) : nullptr;
+      return object.kind == ObjectKind::Buffer ? emitter_.launchValue(builder, zero->getType(), object.startField)
+                                               : nullptr;
     });
     Value* position = isZero(start) ? &*access.place.offset : builder.CreateAdd(access.place.offset, start);
     Value* end = builder.CreateSub(limit, builder.CreateSub(access.size, builder.getInt64(1)));
@@ -247,7 +254,8 @@ class MemoryChecker {
     if (isZero(isOn)) return Constant::getNullValue(type);
     Builder inner(addConditionalBlock(builder, isOn));
     const bool isPixel = !isa<Constant>(access.size);
-    LoadInst* written = inner.CreateAlignedLoad(isPixel ? inner.getInt8Ty() : type, shadowAt(inner, access.place), shadowAlignment(access));
+    LoadInst* written = inner.CreateAlignedLoad(isPixel ? inner.getInt8Ty() : type, shadowAt(inner, access.place),
+                                                shadowAlignment(access));
     markAsBookkeeping(*written);
     Value* unwritten = inner.CreateNot(written);
     if (isPixel) unwritten = fillWith(inner, anyBitSet(inner, unwritten), type);
@@ -263,8 +271,9 @@ class MemoryChecker {
     Value* isOn = operation.keepsOldBits() ? builder.getFalse() : isShadowed(builder, access.place);
     if (isZero(isOn)) return;
     Builder inner(addConditionalBlock(builder, isOn));
-    Value* written = operation.storedShadow == nullptr ? Constant::getAllOnesValue(shadowType(operation.storedValue()->getType()))
-                                                       : inner.CreateNot(operation.storedShadow);
+    Value* written = operation.storedShadow == nullptr
+                         ? Constant::getAllOnesValue(shadowType(operation.storedValue()->getType()))
+                         : inner.CreateNot(operation.storedShadow);
     markShadowStore(*inner.CreateAlignedStore(written, shadowAt(inner, access.place), shadowAlignment(access)), access);
   }
 
@@ -291,7 +300,9 @@ class MemoryChecker {
   }
 
   /// Enough for the vectoriser, and too little for an instruction that faults on less.
-  Align shadowAlignment(const Access& access) const { return Align(std::min<uint32_t>(plan_.sites[access.site].alignment, 8)); }
+  Align shadowAlignment(const Access& access) const {
+    return Align(std::min<uint32_t>(plan_.sites[access.site].alignment, 8));
+  }
 
   void log(Builder& builder, const Access& access, function_ref<Value*(Builder&)> valueOf) {
     Value* isOn = access.place.choose(builder, builder.getFalse(), [&](ObjectId id) {
@@ -327,7 +338,8 @@ class MemoryChecker {
     Value* hash = builder.getInt64(0);
     for (unsigned lane = 0; lane < lanes->getNumElements(); ++lane) {
       Value* bits = builder.CreateExtractElement(builder.CreateBitCast(colour, lanes), lane);
-      hash = builder.CreateMul(builder.CreateXor(hash, builder.CreateZExt(bits, hash->getType())), builder.getInt64(kMixer));
+      hash = builder.CreateMul(builder.CreateXor(hash, builder.CreateZExt(bits, hash->getType())),
+                               builder.getInt64(kMixer));
     }
     return builder.CreateXor(hash, builder.CreateLShr(hash, 32));
   }

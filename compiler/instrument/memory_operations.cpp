@@ -140,7 +140,9 @@ class OperationFinder {
       Value* address = builder.CreateConstGEP1_64(builder.getInt8Ty(), image, offset);
       return builder.CreateZExt(builder.CreateLoad(type, address), builder.getInt64Ty());
     };
-    Access access{emitter_.addSite(kind, marker.getDebugLoc()), {}, origins_.locate(image),
+    Access access{emitter_.addSite(kind, marker.getDebugLoc()),
+                  {},
+                  origins_.locate(image),
                   field(builder.getInt32Ty(), offsetof(abi::Image, pixelBytes))};
     const std::array<Value*, 3> strides{access.size, field(builder.getInt64Ty(), offsetof(abi::Image, rowPitch)),
                                         field(builder.getInt64Ty(), offsetof(abi::Image, slicePitch))};
@@ -149,8 +151,10 @@ class OperationFinder {
       Value* coordinate = marker.getOperand(2 + axis);
       Value* index = builder.CreateSExt(coordinate, builder.getInt64Ty());
       access.addressInputs.emplace_back(coordinate);
-      access.subscripts.push_back({index, field(builder.getInt32Ty(), offsetof(abi::Image, width) + axis * sizeof(abi::U32))});
-      if (!isZero(index)) access.place.offset = builder.CreateAdd(access.place.offset, builder.CreateMul(index, strides[axis]));
+      access.subscripts.push_back(
+          {index, field(builder.getInt32Ty(), offsetof(abi::Image, width) + axis * sizeof(abi::U32))});
+      if (!isZero(index))
+        access.place.offset = builder.CreateAdd(access.place.offset, builder.CreateMul(index, strides[axis]));
     }
     for (const ObjectId object : access.place.candidates) {
       plan_.objects[object].isSampled |= kind == SiteKind::Read && !isZero(marker.getOperand(5));

@@ -101,7 +101,8 @@ void ObjectTable::markUnset(AllocaInst& variable, ArrayRef<DbgVariableRecord*> d
   const DILocalVariable* source = declarations.empty() ? nullptr : declarations.front()->getVariable();
   variables_[unset] = describeVariable(ObjectKind::Unset, source, *size);
   variable.setMetadata(kVariableMetadata, MDNode::get(variable.getContext(), ValueAsMetadata::get(unset)));
-  if (any_of(declarations, [](const DbgVariableRecord* record) { return record->getVariable()->isParameter(); })) return;
+  if (any_of(declarations, [](const DbgVariableRecord* record) { return record->getVariable()->isParameter(); }))
+    return;
 
   const auto resetBefore = [&](Instruction* next, const DebugLoc& location) {
     Builder builder(next);
@@ -115,7 +116,8 @@ void ObjectTable::markUnset(AllocaInst& variable, ArrayRef<DbgVariableRecord*> d
   // A goto or a switch may jump past the declaration.
   const auto comesFirst = [&](const DbgVariableRecord* record) {
     const Instruction* next = record->getInstruction();
-    return all_of(variable.uses(), [&](const Use& use) { return use.getUser() == next || dominators.dominates(next, use); });
+    return all_of(variable.uses(),
+                  [&](const Use& use) { return use.getUser() == next || dominators.dominates(next, use); });
   };
   if (none_of(declarations, comesFirst)) {
     resetBefore(&*emitter_.entry().getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), {});
@@ -149,9 +151,13 @@ void ObjectTable::collectArguments() {
   const DISubprogram* subprogram = emitter_.entry().getSubprogram();
   for (const auto [index, argument] : enumerate(kernel.info->arguments)) {
     if (argument.kind == ArgumentKind::Value || argument.kind == ArgumentKind::Sampler) continue;
-    const auto* pointer = dyn_cast_or_null<DIDerivedType>(withoutAliases(subprogram->getType()->getTypeArray()[index + 1]));
+    const auto* pointer =
+        dyn_cast_or_null<DIDerivedType>(withoutAliases(subprogram->getType()->getTypeArray()[index + 1]));
+    // pyopencl's generated kernels take the user's array 'x' as 'x__base'.
+    StringRef name = argument.name;
+    name.consume_back("__base");
     MemoryObject object{.kind = argument.kind == ArgumentKind::Local ? ObjectKind::LocalArgument : ObjectKind::Buffer,
-                        .name = argument.name,
+                        .name = name.str(),
                         .type = describeType(pointer == nullptr ? nullptr : pointer->getBaseType()),
                         .argument = static_cast<unsigned>(index)};
     Constant* field = launchField(emitter_.module(), kernel.layout.argumentOffsets[index]);
@@ -197,7 +203,8 @@ std::optional<ObjectId> ObjectTable::objectAt(const Value* pointer) const {
 
 Instruction* ObjectTable::firstAfterStarts() const {
   BasicBlock& first = emitter_.entry().getEntryBlock();
-  const auto last = find_if(reverse(first), [&](const Instruction& at) { return isa<AllocaInst>(at) || ids_.contains(&at); });
+  const auto last =
+      find_if(reverse(first), [&](const Instruction& at) { return isa<AllocaInst>(at) || ids_.contains(&at); });
   return last == first.rend() ? &first.front() : last->getNextNode();
 }
 
@@ -229,10 +236,12 @@ std::shared_ptr<const DataType> ObjectTable::describeType(const DIType* type) {
     return types_[type] = std::move(array);
   }
 
-  DataType result{.name = nameOf(type), .size = plain == nullptr ? 1 : std::max<uint64_t>(plain->getSizeInBits() / 8, 1)};
+  DataType result{.name = nameOf(type),
+                  .size = plain == nullptr ? 1 : std::max<uint64_t>(plain->getSizeInBits() / 8, 1)};
   for (const DINode* element : composite == nullptr ? DINodeArray() : composite->getElements()) {
     if (const auto* member = dyn_cast<DIDerivedType>(element)) {
-      result.members.push_back({member->getName().str(), member->getOffsetInBits() / 8, describeType(member->getBaseType())});
+      result.members.push_back(
+          {member->getName().str(), member->getOffsetInBits() / 8, describeType(member->getBaseType())});
     }
   }
   return types_[type] = std::make_shared<DataType>(std::move(result));

@@ -42,7 +42,8 @@ Op operationOf(const Instruction& instruction) {
     if (extreme->isSigned()) return extreme->isMin() ? Op::SignedMin : Op::SignedMax;
     return extreme->isMin() ? Op::UnsignedMin : Op::UnsignedMax;
   }
-  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction); call != nullptr && call->getIntrinsicID() == Intrinsic::cttz) {
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      call != nullptr && call->getIntrinsicID() == Intrinsic::cttz) {
     return Op::CountTrailingZeros;
   }
   switch (instruction.getOpcode()) {
@@ -90,11 +91,13 @@ AccessPattern::Step inputFor(const Value* value, const DataLayout& layout) {
   if (block == abi::kLaunchBlock) return as(Op::LaunchField, offset);
   if (block != abi::kGroupBlock || offset >= offsetof(abi::GroupHeader, unused)) return step;
   constexpr size_t kSizes = offsetof(abi::GroupHeader, size);
-  return offset < kSizes ? as(Op::GroupId, offset / sizeof(abi::U64)) : as(Op::GroupSize, (offset - kSizes) / sizeof(abi::U32));
+  return offset < kSizes ? as(Op::GroupId, offset / sizeof(abi::U64))
+                         : as(Op::GroupSize, (offset - kSizes) / sizeof(abi::U32));
 }
 
 Value* conditionOf(const Instruction& terminator) {
-  if (const auto* branch = dyn_cast<BranchInst>(&terminator)) return branch->isConditional() ? branch->getCondition() : nullptr;
+  if (const auto* branch = dyn_cast<BranchInst>(&terminator))
+    return branch->isConditional() ? branch->getCondition() : nullptr;
   return isa<SwitchInst>(terminator) ? terminator.getOperand(0) : nullptr;
 }
 
@@ -105,7 +108,12 @@ bool isGroupBarrier(const Instruction& instruction) {
 class PatternBuilder {
  public:
   PatternBuilder(Emitter& emitter, ArrayRef<MemoryOperation> operations, const LoopSites& loopSites)
-      : emitter_(emitter), pattern_(emitter.plan().pattern), loopSites_(loopSites), operationList_(operations), dominators_(emitter.entry()), loops_(dominators_) {
+      : emitter_(emitter),
+        pattern_(emitter.plan().pattern),
+        loopSites_(loopSites),
+        operationList_(operations),
+        dominators_(emitter.entry()),
+        loops_(dominators_) {
     for (const MemoryOperation& operation : operations) operations_[operation.instruction] = &operation;
   }
 
@@ -243,7 +251,8 @@ class PatternBuilder {
 
   void addAccesses(const MemoryOperation& operation, AccessPattern::Block& block) {
     if (operation.readsUnset) {
-      if (operation.target) block.steps.push_back({.op = Op::Declare, .immediate = operation.target->place.candidates[0]});
+      if (operation.target)
+        block.steps.push_back({.op = Op::Declare, .immediate = operation.target->place.candidates[0]});
       return;
     }
     for (const Access* access : operation.accesses()) {
@@ -287,9 +296,10 @@ class PatternBuilder {
     const Loop* loop = loops_.getLoopFor(&from);
     if (loop != nullptr && loop->getHeader() == &from) {
       const auto* site = loopSites_.find(const_cast<BasicBlock*>(&from));
-      block.loop = {.end = indices_.at(&from) + loop->getNumBlocks(),
-                    .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
-                    .hasBarrier = any_of(loop->blocks(), [](const BasicBlock* inner) { return any_of(*inner, isGroupBarrier); })};
+      block.loop = {
+          .end = indices_.at(&from) + loop->getNumBlocks(),
+          .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
+          .hasBarrier = any_of(loop->blocks(), [](const BasicBlock* inner) { return any_of(*inner, isGroupBarrier); })};
     } else if (const DomTreeNode* above = dominators_.getNode(&from)->getIDom()) {
       while (loops_.getLoopFor(above->getBlock()) != loop) above = above->getIDom();
       if (alwaysLeadsTo(above->getBlock(), &from, loop)) block.twin = indices_.at(above->getBlock());

@@ -167,7 +167,8 @@ Place PointerOrigins::derive(Value* pointer, Builder& builder) {
   } else if (auto* select = dyn_cast<SelectInst>(pointer)) {
     const Place first = locate(select->getTrueValue());
     const Place second = locate(select->getFalseValue());
-    if (place.object == nullptr) place.object = builder.CreateSelect(select->getCondition(), first.object, second.object);
+    if (place.object == nullptr)
+      place.object = builder.CreateSelect(select->getCondition(), first.object, second.object);
     place.offset = builder.CreateSelect(select->getCondition(), first.offset, second.offset);
   } else {
     place = deriveFromAddress(pointer, builder, std::move(place));
@@ -213,7 +214,8 @@ void PointerOrigins::completePhi(PHINode& phi) {
   const Place place = places_.at(&phi);
   for (unsigned edge = 0; edge < phi.getNumIncomingValues(); ++edge) {
     const Place incoming = locate(phi.getIncomingValue(edge));
-    if (auto* object = dyn_cast<PHINode>(place.object)) object->addIncoming(incoming.object, phi.getIncomingBlock(edge));
+    if (auto* object = dyn_cast<PHINode>(place.object))
+      object->addIncoming(incoming.object, phi.getIncomingBlock(edge));
     cast<PHINode>(place.offset)->addIncoming(incoming.offset, phi.getIncomingBlock(edge));
   }
 }
@@ -228,7 +230,8 @@ PointerOrigins::TagRange PointerOrigins::tagsAt(Builder& builder, const Place& p
     if (!isPrivate(object)) return nullptr;
     AllocaInst*& tags = tags_[object];
     if (tags == nullptr) {
-      tags = emitter_.addScratch(ArrayType::get(builder.getInt64Ty(), divideCeil(emitter_.plan().objects[object].size, 8)));
+      tags = emitter_.addScratch(
+          ArrayType::get(builder.getInt64Ty(), divideCeil(emitter_.plan().objects[object].size, 8)));
       Builder start(objects_.firstAfterStarts());
       markAsBookkeeping(*start.CreateMemSet(tags, start.getInt8(0), emitter_.plan().objects[object].size, Align(1)));
       pendingTags_.push_back(object);
@@ -266,7 +269,8 @@ void PointerOrigins::tagTransfer(Instruction& transfer, Value* destination) {
   Value* cleared = builder.CreateSelect(source.isValid, none, size);
   Value* copied = builder.CreateSelect(source.isValid, size, none);
   if (!isZero(cleared)) markAsBookkeeping(*builder.CreateMemSet(target.address, builder.getInt8(0), cleared, Align(1)));
-  if (!isZero(copied)) markAsBookkeeping(*builder.CreateMemMove(target.address, Align(1), source.address, Align(1), copied));
+  if (!isZero(copied))
+    markAsBookkeeping(*builder.CreateMemMove(target.address, Align(1), source.address, Align(1), copied));
 }
 
 void PointerOrigins::finish() {

@@ -18,7 +18,8 @@ struct Place {
   llvm::WeakTrackingVH offset;  ///< An i64, from the object's start.
 
   /// The value that `valueFor` gives for the object pointed to. Where that is null, it is `otherwise`.
-  llvm::Value* choose(Builder& builder, llvm::Value* otherwise, llvm::function_ref<llvm::Value*(ObjectId)> valueFor) const;
+  llvm::Value* choose(Builder& builder, llvm::Value* otherwise,
+                      llvm::function_ref<llvm::Value*(ObjectId)> valueFor) const;
 };
 
 /// Follows pointers back to the objects that they came from.

@@ -20,7 +20,8 @@ Value* smear(Builder& builder, Value* bits, Type* type) {
 
 Value* originOf(Builder& builder, const Access& access) {
   Value* object = builder.CreateAnd(builder.CreateZExt(access.place.object, builder.getInt64Ty()), kFirstLocated - 1);
-  Value* place = builder.CreateOr(builder.CreateShl(object, kOriginObjectShift), uint64_t{access.site} << kOriginSiteShift);
+  Value* place =
+      builder.CreateOr(builder.CreateShl(object, kOriginObjectShift), uint64_t{access.site} << kOriginSiteShift);
   return builder.CreateOr(builder.CreateAnd(access.place.offset, UINT32_MAX), place);
 }
 
@@ -34,7 +35,8 @@ SmallVector<Instruction*> sliceOf(Function& entry, const ValueFlow& flow, ArrayR
   }
   SmallVector<Instruction*> slice;
   for (BasicBlock* block : ReversePostOrderTraversal(&entry)) {
-    copy_if(make_pointer_range(*block), std::back_inserter(slice), [&](Instruction* at) { return needed.contains(at); });
+    copy_if(make_pointer_range(*block), std::back_inserter(slice),
+            [&](Instruction* at) { return needed.contains(at); });
   }
   return slice;
 }
@@ -57,7 +59,8 @@ Value* anyBitSet(Builder& builder, Value* bits) {
   if (type->isIntegerTy()) return type->isIntegerTy(1) ? bits : builder.CreateIsNotNull(bits);
   if (type->isVectorTy()) {
     Value* all = builder.CreateExtractElement(bits, uint64_t{0});
-    for (unsigned lane = 1; lane < laneCount(type); ++lane) all = either(builder, all, builder.CreateExtractElement(bits, lane));
+    for (unsigned lane = 1; lane < laneCount(type); ++lane)
+      all = either(builder, all, builder.CreateExtractElement(bits, lane));
     return anyBitSet(builder, all);
   }
   Value* any = builder.getFalse();
@@ -163,7 +166,8 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
   // An operand's unwritten bits count only where the other one does not settle the result alone.
   const auto masked = [&](function_ref<Value*(Value*)> letsThrough) {
     const auto from = [&](unsigned own, unsigned other) {
-      return isZero(bits(own)) ? bits(own) : both(builder, bits(own), either(builder, letsThrough(value(other)), bits(other)));
+      return isZero(bits(own)) ? bits(own)
+                               : both(builder, bits(own), either(builder, letsThrough(value(other)), bits(other)));
     };
     return either(builder, from(0, 1), from(1, 0));
   };
@@ -192,9 +196,11 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
     case Instruction::InsertElement: return unlessUnwritten(builder.CreateInsertElement(bits(0), bits(1), value(2)), 2);
     case Instruction::ShuffleVector: {
       // A lane that the mask leaves open is padding.
-      Value* shuffled = builder.CreateShuffleVector(bits(0), bits(1), cast<ShuffleVectorInst>(instruction).getShuffleMask());
+      Value* shuffled =
+          builder.CreateShuffleVector(bits(0), bits(1), cast<ShuffleVectorInst>(instruction).getShuffleMask());
       for (const auto [lane, source] : enumerate(cast<ShuffleVectorInst>(instruction).getShuffleMask())) {
-        if (source < 0) shuffled = builder.CreateInsertElement(shuffled, Constant::getNullValue(type->getScalarType()), lane);
+        if (source < 0)
+          shuffled = builder.CreateInsertElement(shuffled, Constant::getNullValue(type->getScalarType()), lane);
       }
       return shuffled;
     }
@@ -207,7 +213,8 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
 }
 
 Value* ShadowValues::selectedBits(Builder& builder, SelectInst& select) {
-  Value* chosen = builder.CreateSelect(select.getCondition(), bitsOf(select.getTrueValue()), bitsOf(select.getFalseValue()));
+  Value* chosen =
+      builder.CreateSelect(select.getCondition(), bitsOf(select.getTrueValue()), bitsOf(select.getFalseValue()));
   const Shadow condition = of(select.getCondition());
   if (!condition) return chosen;
   return builder.CreateSelect(condition.bits, fillWith(builder, builder.getTrue(), chosen->getType()), chosen);

@@ -74,11 +74,14 @@ class ValueChecker {
   void addDemands(Instruction& instruction) {
     const auto* branch = dyn_cast<BranchInst>(&instruction);
     if (isa<SwitchInst>(instruction) || (branch != nullptr && branch->isConditional())) {
-      demands_.push_back({SiteKind::Branch, &instruction, isa<SwitchInst>(instruction) ? instruction.getOperand(0) : branch->getCondition()});
+      demands_.push_back({SiteKind::Branch, &instruction,
+                          isa<SwitchInst>(instruction) ? instruction.getOperand(0) : branch->getCondition()});
     } else if (isPrint(instruction)) {
-      for (Value* argument : cast<CallInst>(instruction).args()) demands_.push_back({SiteKind::Print, &instruction, argument});
+      for (Value* argument : cast<CallInst>(instruction).args())
+        demands_.push_back({SiteKind::Print, &instruction, argument});
     } else if (calls(instruction, kAsyncCopy)) {
-      for (const unsigned count : {2, 3, 4}) demands_.push_back({SiteKind::Address, &instruction, instruction.getOperand(count)});
+      for (const unsigned count : {2, 3, 4})
+        demands_.push_back({SiteKind::Address, &instruction, instruction.getOperand(count)});
     }
   }
 
@@ -97,7 +100,8 @@ class ValueChecker {
     if (isZero(isReported)) {
       operation.storedShadow = shadow.bits;
     } else if (!isa<Constant>(isReported)) {
-      operation.storedShadow = builder.CreateSelect(isReported, Constant::getNullValue(shadow.bits->getType()), shadow.bits);
+      operation.storedShadow =
+          builder.CreateSelect(isReported, Constant::getNullValue(shadow.bits->getType()), shadow.bits);
     }
   }
 
@@ -110,7 +114,8 @@ class ValueChecker {
 
     // A condition's own place is more telling than that of the statement that branches on it.
     const auto* condition = demand.kind == SiteKind::Branch ? dyn_cast<CmpInst>(demand.value) : nullptr;
-    const bool hasOwnPlace = condition != nullptr && condition->getDebugLoc() && condition->getParent() == demand.user->getParent();
+    const bool hasOwnPlace =
+        condition != nullptr && condition->getDebugLoc() && condition->getParent() == demand.user->getParent();
     const SiteId id = emitter_.addSite(demand.kind, (hasOwnPlace ? condition : demand.user)->getDebugLoc());
     Site& site = emitter_.plan().sites[id];
     site.inputs = flow_.inputsOf(demand.value);
@@ -131,7 +136,8 @@ class ValueChecker {
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
       Value* byMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
       Constant* least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-      if (!isZero(byMinusOne)) isBad = either(builder, isBad, both(builder, byMinusOne, builder.CreateICmpEQ(division.getOperand(0), least)));
+      if (!isZero(byMinusOne))
+        isBad = either(builder, isBad, both(builder, byMinusOne, builder.CreateICmpEQ(division.getOperand(0), least)));
     }
     if (isZero(isBad)) return;
     // An unwritten divisor only happens to be zero. Its quotient is reported where it is used.

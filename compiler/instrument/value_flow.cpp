@@ -22,7 +22,8 @@ ValueFlow::ValueFlow(Emitter& emitter, ArrayRef<MemoryOperation> operations) : p
   }
   for (const MemoryOperation& operation : operations) {
     for (const Access* access : operation.accesses()) {
-      plan_.sites[access->site].inputs = inputsOf(SmallVector<const Value*>(access->addressInputs.begin(), access->addressInputs.end()));
+      plan_.sites[access->site].inputs =
+          inputsOf(SmallVector<const Value*>(access->addressInputs.begin(), access->addressInputs.end()));
     }
   }
 }
@@ -43,7 +44,8 @@ void ValueFlow::spread(const Value* value, const ObjectSet& sources) {
     const bool grew = sources_[next] |= sources;
     if (!grew) continue;
     for (const User* user : next->users()) {
-      if (!user->getType()->isVoidTy() && !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user)) pending.push_back(user);
+      if (!user->getType()->isVoidTy() && !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user))
+        pending.push_back(user);
     }
   }
 }

@@ -13,15 +13,18 @@ std::optional<Fault> judgeAccess(const Site& site, const LaunchObject& object, u
     if (static_cast<uint64_t>(indices[i]) >= bounds[i]) return Fault::Subscript;
   }
   if (size == 0) return std::nullopt;
-  const bool isNothing = object.plan->kind == ObjectKind::Nothing || (object.plan->kind == ObjectKind::Buffer && !object.region);
+  const bool isNothing =
+      object.plan->kind == ObjectKind::Nothing || (object.plan->kind == ObjectKind::Buffer && !object.region);
   if (isNothing) return Fault::NoObject;
   if (object.freedAt) return Fault::Freed;
   if (!object.holds(offset, size)) return Fault::Outside;
   if (site.writes() && object.plan->kind == ObjectKind::Constant) return Fault::Forbidden;
-  if ((offset + object.start) % site.alignment != 0 && checks.has(FindingKind::MisalignedAccess)) return Fault::Misaligned;
+  if ((offset + object.start) % site.alignment != 0 && checks.has(FindingKind::MisalignedAccess))
+    return Fault::Misaligned;
 
   if (!object.region || !checks.has(FindingKind::AccessViolation)) return std::nullopt;
-  if ((site.writes() && !object.region->kernelMayWrite) || (site.reads() && !object.region->kernelMayRead)) return Fault::Forbidden;
+  if ((site.writes() && !object.region->kernelMayWrite) || (site.reads() && !object.region->kernelMayRead))
+    return Fault::Forbidden;
   if (mappingInTheWay(site, object, offset, size) != nullptr) return Fault::Mapped;
   return std::nullopt;
 }

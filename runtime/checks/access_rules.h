@@ -13,6 +13,7 @@ std::optional<Fault> judgeAccess(const compiler::Site& site, const LaunchObject&
 std::vector<uint64_t> subscriptBounds(const compiler::Site& site, const LaunchObject& object);
 
 /// The mapping that forbids the access, or null.
-const MappedRange* mappingInTheWay(const compiler::Site& site, const LaunchObject& object, uint64_t offset, uint64_t size);
+const MappedRange* mappingInTheWay(const compiler::Site& site, const LaunchObject& object, uint64_t offset,
+                                   uint64_t size);
 
 }  // namespace clscope::runtime

@@ -48,7 +48,8 @@ void GroupMonitor::followAsyncCopy(SiteId site, const AsyncCopyCall& call, uint6
   const uint64_t size = call.elementBytes * (isDense ? count : 1);
   for (uint64_t run = 0; run < (isDense ? 1 : count) && size != 0; ++run) {
     const auto part = [&](SiteId id, const AsyncCopyCall::Side& side) {
-      return Access{id, Stamp::kCopier, static_cast<ObjectId>(side.object), side.offset + run * side.stride * size, size};
+      return Access{id, Stamp::kCopier, static_cast<ObjectId>(side.object), side.offset + run * side.stride * size,
+                    size};
     };
     const Access from = part(site, call.from);
     const Access to = part(site + 1, call.to);
@@ -60,7 +61,8 @@ void GroupMonitor::followAsyncCopy(SiteId site, const AsyncCopyCall& call, uint6
       std::memmove(target, source, size);
     } else if (target != nullptr) {
       std::memset(target, WrittenBytes::kWritten, size);
-    } else if (const LaunchObject& object = objectFor(to.object); to.object >= compiler::kFirstLocated && object.region) {
+    } else if (const LaunchObject& object = objectFor(to.object);
+               to.object >= compiler::kFirstLocated && object.region) {
       object.region->allocation->written().markWritten(object.storageOffset + object.start + to.offset, size);
     }
   }

@@ -14,7 +14,11 @@ using compiler::Site;
 class SwitchBoard {
  public:
   SwitchBoard(CheckedLaunch& state, abi::LaunchHeader& launchBlock)
-      : state_(state), plan_(state.plan), objects_(state.objects), launchBlock_(launchBlock), checks_(settings().checks) {}
+      : state_(state),
+        plan_(state.plan),
+        objects_(state.objects),
+        launchBlock_(launchBlock),
+        checks_(settings().checks) {}
 
   void run() {
     std::vector<bool> wantsFootprint(objects_.storages().size());
@@ -25,7 +29,8 @@ class SwitchBoard {
       const Storage& storage = *object.storage;
       state_.isShadowed[id] = !storage.allocation->written().isWritten(object.storageOffset, object.size);
       // If the bytes that a launch writes are known, and it reads none, it can leave their shadow alone.
-      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead)) wantsFootprint[storage.index] = true;
+      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead))
+        wantsFootprint[storage.index] = true;
     }
     state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
     setBounds();
@@ -52,7 +57,8 @@ class SwitchBoard {
     for (SiteId id = 0; id < plan_.sites.size(); ++id) {
       const Site& site = plan_.sites[id];
       const auto isUnrestricted = [&](ObjectId object) { return objects_[object].isUnrestricted(site); };
-      if (site.checkSwitch != 0) set(site.checkSwitch, !state_.proof->isSafe[id] || !std::ranges::all_of(site.objects, isUnrestricted));
+      if (site.checkSwitch != 0)
+        set(site.checkSwitch, !state_.proof->isSafe[id] || !std::ranges::all_of(site.objects, isUnrestricted));
     }
   }
 
@@ -68,12 +74,14 @@ class SwitchBoard {
 
     for (Storage& storage : objects_.storages()) {
       if (storage.watchesRaces && !storage.isLocal && !state_.isInOrder) storage.races.reserve(storage.cellCount());
-      if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index]) storage.recordFootprint();
+      if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index])
+        storage.recordFootprint();
     }
     for (const LaunchObject& object : objects_.planned()) {
       const Storage* storage = object.storage;
       // Only kElsewhere and null buffers have a switch but no storage.
-      set(object.plan->logSwitch, storage == nullptr ? objects_.roams() : storage->watchesRaces || !storage->cellsRead.empty());
+      set(object.plan->logSwitch,
+          storage == nullptr ? objects_.roams() : storage->watchesRaces || !storage->cellsRead.empty());
     }
     set(plan_.syncSwitch, state_.watchesRaces);
   }
@@ -92,7 +100,8 @@ class SwitchBoard {
     const LaunchObject& object = objects_[id];
     if (object.plan->kind == ObjectKind::Unset) return true;
     if (!object.plan->canBeUnwritten() || object.plan->hasRegion()) return state_.isShadowed[id];
-    const bool mayRace = object.storage != nullptr && object.storage->isWritten && !state_.proof->isRaceFree[object.storage->index];
+    const bool mayRace =
+        object.storage != nullptr && object.storage->isWritten && !state_.proof->isRaceFree[object.storage->index];
     return object.plan->isRead && (!state_.proof->readsOnlyWritten[id] || mayRace);
   }
 
@@ -105,7 +114,8 @@ class SwitchBoard {
     }
     const auto receivesUnwritten = [&](const MemoryObject& object) {
       // Only a copy can carry unwritten bits to global memory: storing them is reported.
-      return object.canBeUnwritten() && std::ranges::any_of(object.isGlobal() ? object.copiedFrom : object.storedFrom, [&](ObjectId source) { return isShadowed[source]; });
+      return object.canBeUnwritten() && std::ranges::any_of(object.isGlobal() ? object.copiedFrom : object.storedFrom,
+                                                            [&](ObjectId source) { return isShadowed[source]; });
     };
     for (bool changed = true; std::exchange(changed, false);) {
       for (ObjectId id = 0; id < isShadowed.size(); ++id) {
@@ -142,7 +152,8 @@ class SwitchBoard {
 
 }  // namespace
 
-CheckedLaunch::CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock)
+CheckedLaunch::CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel,
+                             abi::LaunchHeader& launchBlock)
     : launch(launch), kernel(kernel), plan(*kernel.checks), objects(launch, kernel, launchBlock) {
   SwitchBoard(*this, launchBlock).run();
 }

@@ -33,7 +33,8 @@ std::string actionOf(const Site& site) {
 
 std::string joined(std::span<const int64_t> numbers, const abi::Image& image, char separator) {
   std::string text = std::to_string(numbers[0]);
-  if (image.height > 1 || numbers[1] < 0 || numbers[1] > 1 || separator == ',') text += format("{}{}", separator, numbers[1]);
+  if (image.height > 1 || numbers[1] < 0 || numbers[1] > 1 || separator == ',')
+    text += format("{}{}", separator, numbers[1]);
   if (image.depth > 1) text += format("{}{}", separator, numbers[2]);
   return text;
 }
@@ -74,9 +75,12 @@ class Describer {
       case Fault::Forbidden: forbidden(); break;
       case Fault::Mapped: mapped(); break;
       case Fault::UnwrittenUse: unwrittenUse(problem_.origin.value_or(Origin{})); break;
-      case Fault::ZeroDivisor: say("division-by-zero", "integer division or remainder by zero", "test the divisor first"); break;
+      case Fault::ZeroDivisor:
+        say("division-by-zero", "integer division or remainder by zero", "test the divisor first");
+        break;
       case Fault::QuotientOverflow:
-        say("overflow", "the least integer is divided by -1, which overflows", "test for -1 first, or use a wider type");
+        say("overflow", "the least integer is divided by -1, which overflows",
+            "test for -1 first, or use a wider type");
         break;
       case Fault::Race:
       case Fault::WrongFence: race(problem_.other.value_or(Party{})); break;
@@ -92,9 +96,11 @@ class Describer {
   void noObject() {
     const bool isArgument = object_.plan->kind == ObjectKind::Buffer;
     if (isArgument && !object_.isUnknownAddress) {
-      say("null", format("{}, but {} is null", access(), nameOf(object_)), "pass a buffer for it, or test the pointer before using it");
+      say("null", format("{}, but {} is null", access(), nameOf(object_)),
+          "pass a buffer for it, or test the pointer before using it");
     } else if (isArgument) {
-      say("wild", format("{}, but {} points into no buffer or SVM block", access(), nameOf(object_)), "pass an address from clSVMAlloc");
+      say("wild", format("{}, but {} points into no buffer or SVM block", access(), nameOf(object_)),
+          "pass an address from clSVMAlloc");
     } else if (constexpr uint64_t kNearNull = 1 << 16; problem_.offset + kNearNull < 2 * kNearNull) {
       say("null", format("{} through a null pointer", actionOf(site())), "test the pointer before using it");
     } else {
@@ -109,9 +115,13 @@ class Describer {
     while (static_cast<uint64_t>(problem_.indices[bad]) < dimensions[bad].length) ++bad;
     const std::string hint = format("the index must be from 0 to {}", dimensions[bad].length - 1);
     if (const auto names = nameSubscript(object_, dimensions, problem_.offset, problem_.indices, bad)) {
-      say(direction(), format("{} of {}, but '{}' holds {}", actionOf(site()), names->element, names->array, names->capacity), hint);
+      say(direction(),
+          format("{} of {}, but '{}' holds {}", actionOf(site()), names->element, names->array, names->capacity), hint);
     } else {
-      say("index", format("index {} is outside an array or vector of {}", problem_.indices[bad], counted(dimensions[bad].length, "element")), hint);
+      say("index",
+          format("index {} is outside an array or vector of {}", problem_.indices[bad],
+                 counted(dimensions[bad].length, "element")),
+          hint);
     }
   }
 
@@ -119,14 +129,17 @@ class Describer {
     const abi::Image& image = *object_.image;
     const std::array<int64_t, 3> size{image.width, image.height, image.depth};
     say(direction(),
-        format("{} of pixel ({}) of {}, but the image's size is {}", actionOf(site()), joined(problem_.indices, image, ','), nameOf(object_), joined(size, image, 'x')),
-        site().writes() ? "guard the write with get_image_width and get_image_height" : "guard the read, or use a sampler that clamps");
+        format("{} of pixel ({}) of {}, but the image's size is {}", actionOf(site()),
+               joined(problem_.indices, image, ','), nameOf(object_), joined(size, image, 'x')),
+        site().writes() ? "guard the write with get_image_width and get_image_height"
+                        : "guard the read, or use a sampler that clamps");
   }
 
   void outside() {
     const bool isBefore = static_cast<int64_t>(problem_.offset + object_.start) < 0;
     const bool isPartly = !isBefore && problem_.offset + object_.start < object_.size;
-    const std::string what = isPartly ? format("{} of {} at {}", actionOf(site()), counted(problem_.size, "byte"), part()) : access();
+    const std::string what =
+        isPartly ? format("{} of {} at {}", actionOf(site()), counted(problem_.size, "byte"), part()) : access();
     say(direction(), format("{}, but {} holds {}", what, nameOf(object_), capacityOf(object_)),
         isBefore ? "the index is negative; guard the access, or check how the index is computed" : hintForOverrun());
   }
@@ -139,7 +152,8 @@ class Describer {
     }
     if (!object_.region || object_.plan->name.empty()) return "check the bounds of the loop or the index";
     if (element.name.ends_with('3') && element.members.empty() && element.size % 4 == 0) {
-      return format("a {} takes {} bytes, as much as four components; pad the data, or use vload3", element.name, element.size);
+      return format("a {} takes {} bytes, as much as four components; pad the data, or use vload3", element.name,
+                    element.size);
     }
     if (count < volume(range_.global)) return "the global size is larger than the buffer; guard with 'if (i < n)'";
     return "guard the access, or make the buffer larger";
@@ -147,30 +161,35 @@ class Describer {
 
   void misaligned() {
     say(direction(),
-        format("{} of {} at {} needs an alignment of {}, but lies {} into {}", actionOf(site()), counted(problem_.size, "byte"), part(),
-               site().alignment, counted(problem_.offset + object_.start, "byte"), nameOf(object_)),
+        format("{} of {} at {} needs an alignment of {}, but lies {} into {}", actionOf(site()),
+               counted(problem_.size, "byte"), part(), site().alignment,
+               counted(problem_.offset + object_.start, "byte"), nameOf(object_)),
         "a pointer must be aligned for its type; vloadn and vstoren need only the alignment of one component");
   }
 
   void freed() {
-    say("freed", format("{}, but that memory has been freed", access()), "free it only after the launches that use it have finished");
+    say("freed", format("{}, but that memory has been freed", access()),
+        "free it only after the launches that use it have finished");
     finding_.related.push_back({"freed here", runtime::locate(object_.freedAt.value_or(HostStack()))});
   }
 
   void forbidden() {
     if (!object_.region) {
-      say("constant", format("{}, but {} is constant", access(), nameOf(object_)), "copy it to a variable, and change that");
+      say("constant", format("{}, but {} is constant", access(), nameOf(object_)),
+          "copy it to a variable, and change that");
       return;
     }
     const bool isReadOnly = site().writes() && !object_.region->kernelMayWrite;
     say(isReadOnly ? "read-only" : "write-only",
-        format("{}, but {} was created with {}", access(), nameOf(object_), isReadOnly ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY"),
+        format("{}, but {} was created with {}", access(), nameOf(object_),
+               isReadOnly ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY"),
         "these flags say what kernels may do, not the host; create it with CL_MEM_READ_WRITE");
   }
 
   void mapped() {
     const MappedRange& range = *mappingInTheWay(site(), object_, problem_.offset, problem_.size);
-    say("mapped", format("{} while the host has it mapped for {}", access(), range.forWriting ? "writing" : "reading"), "unmap it before the launch");
+    say("mapped", format("{} while the host has it mapped for {}", access(), range.forWriting ? "writing" : "reading"),
+        "unmap it before the launch");
     finding_.related.push_back({"mapped here", runtime::locate(range.mappedAt)});
   }
 
@@ -199,15 +218,18 @@ class Describer {
     const std::string where = partAt(object_, origin.offset, std::max<uint32_t>(read.size, 1));
     const std::string quoted = where == source.name ? nameOf(object_) : where;
     const bool mayHaveBeenStored = !source.isGlobal() && relateUnsetSources(source);
-    finding_.message = format("a value from {}, which {}, {}", quoted, mayHaveBeenStored ? "holds no defined value" : "was never written", useOfValue());
+    finding_.message = format("a value from {}, which {}, {}", quoted,
+                              mayHaveBeenStored ? "holds no defined value" : "was never written", useOfValue());
     if (source.kind == ObjectKind::Unset || (source.kind == ObjectKind::Private && !source.type->element)) {
       relate(format("{} is declared here", nameOf(object_)), source.declaredAt);
       finding_.hint = format("give {} a value on every path", nameOf(object_));
       return;
     }
-    if (read.callPath.front().line != site().callPath.front().line) relate(quoted + " is read here", read.callPath.front());
+    if (read.callPath.front().line != site().callPath.front().line)
+      relate(quoted + " is read here", read.callPath.front());
     finding_.hint = source.isGlobal() ? format("a new {} holds no values; write or fill it first", finding_.objectNoun)
-                                      : format("{} memory starts unwritten; set each element before it is used", source.isLocal() ? "local" : "private");
+                                      : format("{} memory starts unwritten; set each element before it is used",
+                                               source.isLocal() ? "local" : "private");
   }
 
   /// Gives whether unwritten values may have been stored to the object.
@@ -227,23 +249,31 @@ class Describer {
     const WorkItem rival = workItemOf(range_, other.item);
     const bool isInGroup = rival.group == workItemOf(range_, problem_.at.item).group;
     const std::string who = otherSite.isAsync() ? "an" : isInGroup ? "another work-item's" : "another work-group's";
-    finding_.detail = problem_.fault == Fault::WrongFence ? "wrong-fence" : site().writes() ? "write-write" : "read-write";
-    finding_.message = format("{} of {} races with {} {}", actionOf(site()), partAt(object_, problem_.offset, std::max<uint64_t>(site().size, problem_.size)), who, actionOf(otherSite));
+    finding_.detail = problem_.fault == Fault::WrongFence ? "wrong-fence"
+                      : site().writes()                   ? "write-write"
+                                                          : "read-write";
+    finding_.message = format("{} of {} races with {} {}", actionOf(site()),
+                              partAt(object_, problem_.offset, std::max<uint64_t>(site().size, problem_.size)), who,
+                              actionOf(otherSite));
     finding_.hint = hintForRace(otherSite, isInGroup);
-    if (problem_.fault == Fault::WrongFence) finding_.message += format(": the barrier between them lacks {}", fenceName());
-    relate(otherSite.isAsync() ? "copied here" : "written here", otherSite.callPath.front(), otherSite.isAsync() ? std::nullopt : std::optional(rival));
+    if (problem_.fault == Fault::WrongFence)
+      finding_.message += format(": the barrier between them lacks {}", fenceName());
+    relate(otherSite.isAsync() ? "copied here" : "written here", otherSite.callPath.front(),
+           otherSite.isAsync() ? std::nullopt : std::optional(rival));
   }
 
   std::string hintForRace(const Site& other, bool isInGroup) const {
     const bool areAtomic = site().scope != compiler::Scope::None && other.scope != compiler::Scope::None;
     if (problem_.fault == Fault::WrongFence) return format("add {} to the barrier's flags", fenceName());
     if (areAtomic) return "the scope of an atomic must include both work-items; use memory_scope_device";
-    if (isInGroup && (site().isAsync() || other.isAsync())) return "put a barrier before an async copy, and wait_group_events after it";
+    if (isInGroup && (site().isAsync() || other.isAsync()))
+      return "put a barrier before an async copy, and wait_group_events after it";
     if (site().scope != other.scope) return "make both accesses atomic";
     const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
     if (!isInGroup) {
-      return isOneLine ? "use an atomic, or give each work-item an element of its own"
-                       : "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
+      return isOneLine
+                 ? "use an atomic, or give each work-item an element of its own"
+                 : "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
     }
     return format("put barrier({}) between the two accesses{}", fenceName(), isOneLine ? ", or use an atomic" : "");
   }
@@ -254,15 +284,21 @@ class Describer {
     const auto [arrived, absent, total] = problem_.indices;
     const bool haveReturned = other.site == abi::kReturned;
     say(haveReturned ? "returned" : "other-barrier",
-        format("only {} of the {}'s {} work-items {} here; {} {}", arrived, team, total, arrived == 1 ? "waits" : "wait", absent,
-               haveReturned ? "finished the kernel instead" : absent == 1 ? "waits elsewhere" : "wait elsewhere"),
-        format("all work-items of a {} must reach the same call; {}", team, haveReturned ? "guard the work, not the barrier" : "move it out of the branch"));
+        format("only {} of the {}'s {} work-items {} here; {} {}", arrived, team, total,
+               arrived == 1 ? "waits" : "wait", absent,
+               haveReturned  ? "finished the kernel instead"
+               : absent == 1 ? "waits elsewhere"
+                             : "wait elsewhere"),
+        format("all work-items of a {} must reach the same call; {}", team,
+               haveReturned ? "guard the work, not the barrier" : "move it out of the branch"));
     if (haveReturned) return;
     // The two may be one line, reached through different calls.
     const auto& own = launch_.kernel.barriers[problem_.at.site].callPath;
     const auto& others = launch_.kernel.barriers[other.site].callPath;
     const auto difference = std::ranges::mismatch(own, others).in2;
-    if (!others.empty()) relate("reached instead", difference == others.end() ? others.front() : *difference, workItemOf(range_, other.item));
+    if (!others.empty())
+      relate("reached instead", difference == others.end() ? others.front() : *difference,
+             workItemOf(range_, other.item));
   }
 
   const Site& site() const { return launch_.plan.sites[problem_.at.site]; }

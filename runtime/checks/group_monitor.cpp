@@ -14,14 +14,17 @@ using compiler::SiteKind;
 
 constexpr uint64_t kPieceBytes = sizeof(uint64_t);
 
-uint64_t taintOf(ObjectId object) { return uint64_t{1} << std::min(object, compiler::kFirstLocated + compiler::kElsewhere) % 64; }
+uint64_t taintOf(ObjectId object) {
+  return uint64_t{1} << std::min(object, compiler::kFirstLocated + compiler::kElsewhere) % 64;
+}
 
 }  // namespace
 
 GroupMonitor::GroupMonitor(CheckedLaunch& launch, abi::GroupHeader& groupBlock, std::span<std::byte> localMemory)
     : launch_(launch), group_(groupBlock), localMemory_(localMemory) {
   if (launch.watchesRaces) {
-    races_ = std::make_unique<RaceDetector>(launch.plan, launch.objects, launch.launch.range, launch.isInOrder, problems_);
+    races_ =
+        std::make_unique<RaceDetector>(launch.plan, launch.objects, launch.launch.range, launch.isInOrder, problems_);
   }
   if (!launch.shadowsLocalMemory) return;
   localShadow_.resize(localMemory.size());
@@ -52,8 +55,11 @@ void GroupMonitor::endGroup(abi::GroupEnd end, std::span<const uint32_t> stops) 
 void GroupMonitor::noteDivergence(std::span<const uint32_t> stops) {
   // Work-items that went past a barrier found memory that the waiting ones had yet to write.
   problems_.withdraw([&](const Problem& problem) {
-    const auto isShared = [&](ObjectId id) { return launch_.plan.objects[id].isShared() && launch_.plan.objects[id].isWritten; };
-    return problem.fault == Fault::UnwrittenUse && std::ranges::any_of(launch_.plan.sites[problem.at.site].inputs, isShared);
+    const auto isShared = [&](ObjectId id) {
+      return launch_.plan.objects[id].isShared() && launch_.plan.objects[id].isWritten;
+    };
+    return problem.fault == Fault::UnwrittenUse &&
+           std::ranges::any_of(launch_.plan.sites[problem.at.site].inputs, isShared);
   });
 
   const auto isForSubGroup = [&](uint32_t stop) {
@@ -62,11 +68,13 @@ void GroupMonitor::noteDivergence(std::span<const uint32_t> stops) {
   std::span<const uint32_t> team = stops;
   for (size_t first = 0, size = settings().subGroupSize; first < stops.size(); first += size) {
     const std::span<const uint32_t> members = stops.subspan(first, std::min(size, stops.size() - first));
-    if (std::ranges::none_of(members, isForSubGroup) || std::ranges::count(members, members[0]) == std::ssize(members)) continue;
+    if (std::ranges::none_of(members, isForSubGroup) || std::ranges::count(members, members[0]) == std::ssize(members))
+      continue;
     team = members;
     break;
   }
-  const auto waiting = std::ranges::find_if(team, [&](uint32_t stop) { return team.size() == stops.size() ? stop != abi::kReturned : isForSubGroup(stop); });
+  const auto waiting = std::ranges::find_if(
+      team, [&](uint32_t stop) { return team.size() == stops.size() ? stop != abi::kReturned : isForSubGroup(stop); });
   if (waiting == team.end()) return;
   const auto absent = std::ranges::find_if(team, [&](uint32_t stop) { return stop != *waiting; });
   if (absent == team.end()) return;
@@ -95,7 +103,8 @@ bool GroupMonitor::allows(const Access& access, const Indices& indices) {
 void GroupMonitor::refuse(Fault fault, const Access& access, const Indices& indices) {
   const Site& site = launch_.plan.sites[access.site];
   if (!isTainted(site, access.item)) {
-    add({.fault = fault, .object = access.object, .offset = access.offset, .size = access.size, .indices = indices}, access.site, access.item);
+    add({.fault = fault, .object = access.object, .offset = access.offset, .size = access.size, .indices = indices},
+        access.site, access.item);
   }
   History& history = historyOf(access.item);
   history.isAstray = true;
@@ -161,7 +170,8 @@ GroupMonitor::History& GroupMonitor::historyOf(uint32_t item) {
 }
 
 bool GroupMonitor::isTainted(const Site& site, uint32_t item) {
-  const bool isThroughLocal = std::ranges::any_of(site.inputs, [&](ObjectId id) { return launch_.plan.objects[id].isLocal(); });
+  const bool isThroughLocal =
+      std::ranges::any_of(site.inputs, [&](ObjectId id) { return launch_.plan.objects[id].isLocal(); });
   const uint64_t taints = historyOf(item).taints | (isThroughLocal ? groupTaints_ : 0);
   return std::ranges::any_of(site.inputs, [&](ObjectId id) { return (taints & taintOf(id)) != 0; });
 }

@@ -71,7 +71,8 @@ class GroupMonitor {
   void refuse(Fault fault, const Access& access, const Indices& indices);
   void noteDivergence(std::span<const uint32_t> stops);
 
-  uint64_t allowedElements(SiteId site, const compiler::hook::AsyncCopyCall::Side& side, const compiler::hook::AsyncCopyCall& call);
+  uint64_t allowedElements(SiteId site, const compiler::hook::AsyncCopyCall::Side& side,
+                           const compiler::hook::AsyncCopyCall& call);
   void followAsyncCopy(SiteId site, const compiler::hook::AsyncCopyCall& call, uint64_t count);
   const std::byte* dataAt(const Access& access);
   uint8_t* shadowAt(const Access& access);

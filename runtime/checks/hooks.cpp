@@ -34,8 +34,11 @@ GroupMonitor::Access accessOf(Word site, Word item, Word object, Word offset, Wo
   return {static_cast<SiteId>(site), static_cast<uint32_t>(item), static_cast<ObjectId>(object), offset, size};
 }
 
-Word doubtfulAccess(Worker* worker, Word site, Word item, Word object, Word offset, Word size, int64_t first, int64_t second, int64_t third) {
-  return guarded(worker, [&](GroupMonitor& monitor) { return monitor.allows(accessOf(site, item, object, offset, size), {first, second, third}); });
+Word doubtfulAccess(Worker* worker, Word site, Word item, Word object, Word offset, Word size, int64_t first,
+                    int64_t second, int64_t third) {
+  return guarded(worker, [&](GroupMonitor& monitor) {
+    return monitor.allows(accessOf(site, item, object, offset, size), {first, second, third});
+  });
 }
 
 Word locateObject(Worker* worker, Word /*site*/, Word /*item*/, Word address) {

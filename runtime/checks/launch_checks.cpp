@@ -29,12 +29,20 @@ void addRacesBetweenGroups(const CheckedLaunch& launch, const Storage& storage, 
     auto& [first, items] = race;
     std::ranges::sort(items);
     first.count = std::ranges::unique(items).begin() - items.begin();
-    problems.push_back(first);
+    // Its work-items may be the same as those that race within their groups.
+    const auto inGroups = std::ranges::find(problems, key, &Problem::key);
+    if (inGroups == problems.end()) {
+      problems.push_back(first);
+    } else {
+      const uint64_t count = std::max(inGroups->count, first.count);
+      inGroups->absorb(first);
+      inGroups->count = count;
+    }
   }
 }
 
 /// One problem for each key, in the order of the kernel's text.
-std::vector<Problem> merged(std::vector<Problem> problems, uint64_t itemCount) {
+std::vector<Problem> merged(std::vector<Problem> problems) {
   std::ranges::sort(problems, {}, &Problem::key);
   std::vector<Problem> distinct;
   for (const Problem& problem : problems) {
@@ -43,13 +51,13 @@ std::vector<Problem> merged(std::vector<Problem> problems, uint64_t itemCount) {
     } else {
       distinct.push_back(problem);
     }
-    distinct.back().count = std::min(distinct.back().count, itemCount);
   }
   return distinct;
 }
 
 /// Removes what may follow from a race or a dropped write, whose effects reach other work-items.
-void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged, std::vector<Problem>& problems) {
+void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged,
+                        std::vector<Problem>& problems) {
   std::set<const Storage*> raced;
   for (const Problem& problem : problems) {
     if (problem.fault == Fault::Race) raced.insert(launch.objects[problem.object].storage);
@@ -99,7 +107,8 @@ std::vector<TouchedRange> footprintOf(const CheckedLaunch& launch) {
     if (!storage.allocation) continue;
     const auto add = [&](const std::vector<Span>& spans, unsigned shift, bool written) {
       for (const Span& span : spans) {
-        ranges.push_back({storage.allocation, static_cast<size_t>(span.begin << shift), static_cast<size_t>((span.end - span.begin) << shift), written});
+        ranges.push_back({storage.allocation, static_cast<size_t>(span.begin << shift),
+                          static_cast<size_t>((span.end - span.begin) << shift), written});
       }
     };
     if (!storage.cellsRead.empty()) {
@@ -119,10 +128,12 @@ std::vector<Finding> findingsFor(const CheckedLaunch& launch, std::span<const Pr
   for (const Problem& problem : problems) {
     Finding finding = describe(launch, problem);
     const auto isTwin = [&](const Finding& earlier) {
-      return earlier.kind == finding.kind && earlier.location.file == finding.location.file && earlier.location.line == finding.location.line;
+      return earlier.kind == finding.kind && earlier.location.file == finding.location.file &&
+             earlier.location.line == finding.location.line;
     };
     const bool hasTwoSides = finding.kind == FindingKind::DataRace;
-    if ((hasTwoSides || std::ranges::none_of(findings, isTwin)) && !isSuppressed(finding)) findings.push_back(std::move(finding));
+    if ((hasTwoSides || std::ranges::none_of(findings, isTwin)) && !isSuppressed(finding))
+      findings.push_back(std::move(finding));
   }
   return findings;
 }
@@ -140,7 +151,9 @@ void WorkerChecks::endGroup(abi::GroupEnd end, std::span<const uint32_t> stops) 
 
 size_t WorkerChecks::problemCount() const { return monitor_->problems().size(); }
 
-Finding WorkerChecks::describeProblem(size_t index) const { return describe(monitor_->launch(), monitor_->problems()[index]); }
+Finding WorkerChecks::describeProblem(size_t index) const {
+  return describe(monitor_->launch(), monitor_->problems()[index]);
+}
 
 std::span<const uint8_t> WorkerChecks::writtenLocalMemory() const { return monitor_->writtenLocalMemory(); }
 
@@ -164,22 +177,28 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     isIncomplete |= monitor.hasAbandonedGroup();
     ranOutOfMemory |= monitor.ranOutOfMemory();
   }
-  if (ranOutOfMemory) printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name + "', and may have missed faults");
+  if (ranOutOfMemory)
+    printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name +
+                 "', and may have missed faults");
+  problems = merged(std::move(problems));
   for (const Storage& storage : launch.objects.storages()) {
     if (storage.watchesRaces) addRacesBetweenGroups(launch, storage, problems);
   }
-  problems = merged(std::move(problems), volume(launch.launch.range.global));
+  std::ranges::sort(problems, {}, &Problem::key);
   removeConsequences(launch, shortChanged, problems);
 
   for (const Problem& problem : problems) {
     // An atomic leaves an unwritten counter unwritten.
-    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update) shortChanged.insert(problem.object);
+    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update)
+      shortChanged.insert(problem.object);
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
   if (launch.launch.wantsFootprint) result.footprint = footprintOf(launch);
 
   std::vector<Problem> loops;
-  std::erase_if(problems, [&](const Problem& problem) { return problem.fault == Fault::Hang && (loops.push_back(problem), true); });
+  std::erase_if(problems, [&](const Problem& problem) {
+    return problem.fault == Fault::Hang && (loops.push_back(problem), true);
+  });
   std::vector<Finding> findings = findingsFor(launch, problems);
   if (result.abandoned) findings.push_back(describeHang(launch, loops));
   return findings;

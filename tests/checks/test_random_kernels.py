@@ -26,7 +26,19 @@ INDICES = {
              "i / {a} * {a} + i % {a}", "x * y", "max(i - {a}, 0)", "(i & {a}) + (i >> 3) * 8"],
     "tile": ["l", "l", "l", "l ^ {p}", "{m} - 1 - l", "(l + k) % {m}", "l + {a}", "l / 2", "i % {m}", "k", "x % {p}"],
 }  # fmt: skip
-GUARDS = ["1", "1", "1", "x < {w} - 1", "i < {n} - {a}", "l == 0", "i % 2 == 0", "x > y", "l < {p}", "i == {a}", "k == 1"]
+GUARDS = [
+    "1",
+    "1",
+    "1",
+    "x < {w} - 1",
+    "i < {n} - {a}",
+    "l == 0",
+    "i % 2 == 0",
+    "x > y",
+    "l < {p}",
+    "i == {a}",
+    "k == 1",
+]
 
 
 @dataclass
@@ -46,12 +58,22 @@ class RandomKernel:
         self.local = rng.choice([(4, 1), (8, 1), (4, 2), (2, 2), (1, 1), (16, 1)])
         self.size = (self.local[0] * rng.choice([1, 2, 3, 7]), self.local[1] * rng.choice([1, 1, 2, 5]))
         items, self.group_items = self.size[0] * self.size[1], self.local[0] * self.local[1]
-        self.lengths = {"data": max(1, rng.choice([items - 1, items, 3 * items + 8, 3 * items + 8])), "tile": self.group_items + rng.choice([0, 8])}
+        self.lengths = {
+            "data": max(1, rng.choice([items - 1, items, 3 * items + 8, 3 * items + 8])),
+            "tile": self.group_items + rng.choice([0, 8]),
+        }
         self.rounds = rng.choice([1, 1, 2, 3])
         self.fills_tile = rng.random() < 0.6
         self.body = []
         for _ in range(rng.randint(1, 5)):
-            numbers = {"a": rng.randint(1, 5), "p": rng.choice([1, 2, 4, 8]), "n": items, "m": self.group_items, "w": self.size[0], "h": self.size[1]}
+            numbers = {
+                "a": rng.randint(1, 5),
+                "p": rng.choice([1, 2, 4, 8]),
+                "n": items,
+                "m": self.group_items,
+                "w": self.size[0],
+                "h": self.size[1],
+            }
             array = rng.choice(["data", "tile"])
             index, guard = rng.choice(INDICES[array]).format(**numbers), rng.choice(GUARDS).format(**numbers)
             self.body.append(Access(array, rng.random() < 0.5, index, guard))
@@ -84,7 +106,14 @@ class RandomKernel:
                 ids = {"x": x, "y": y, "k": k, "i": y * self.size[0] + x, "l": local}
                 if eval(step.guard, {}, ids):
                     group = (x // self.local[0], y // self.local[1])
-                    yield step.array, eval(step.index.replace("/", "//"), {}, ids), step.writes, group, ids["i"], fences[step.array]
+                    yield (
+                        step.array,
+                        eval(step.index.replace("/", "//"), {}, ids),
+                        step.writes,
+                        group,
+                        ids["i"],
+                        fences[step.array],
+                    )
 
     def first_fault(self):
         """An overrun may hide a race, and a race an unwritten value."""
@@ -92,7 +121,9 @@ class RandomKernel:
         for array, index, writes, group, item, fences in self.accesses():
             if not 0 <= index < self.lengths[array]:
                 return "out-of-bounds"
-            cells.setdefault((array, index, group if array == "tile" else None), []).append((writes, group, item, fences))
+            cells.setdefault((array, index, group if array == "tile" else None), []).append(
+                (writes, group, item, fences)
+            )
         for uses in cells.values():
             for a, b in itertools.combinations(uses, 2):
                 if (a[0] or b[0]) and a[2] != b[2] and (a[1] != b[1] or a[3] == b[3]):

@@ -72,8 +72,10 @@ AffineRange AffineArithmetic::apply(const compiler::AccessPattern::Step& step, c
     case Op::Subtract: return fit(combine(a, 1, b, -1), bits);
     case Op::Multiply: return multiply(a, b, bits);
     case Op::ShiftLeft: return isShiftKnown ? fit(combine(a, power), bits) : AffineRange::any(bits);
-    case Op::SignedShiftRight: return isShiftKnown ? fit(floorQuotient(combine(a, 1), power), bits) : AffineRange::any(bits);
-    case Op::UnsignedShiftRight: return isShiftKnown ? fit(floorQuotient(asUnsigned(a, bits), power), bits) : AffineRange::any(bits);
+    case Op::SignedShiftRight:
+      return isShiftKnown ? fit(floorQuotient(combine(a, 1), power), bits) : AffineRange::any(bits);
+    case Op::UnsignedShiftRight:
+      return isShiftKnown ? fit(floorQuotient(asUnsigned(a, bits), power), bits) : AffineRange::any(bits);
     case Op::SignedDivide:
     case Op::UnsignedDivide:
     case Op::SignedRemainder:
@@ -114,7 +116,8 @@ AffineRange AffineArithmetic::blur(const AffineRange& value) {
   return hull(value);
 }
 
-AffineArithmetic::Sum AffineArithmetic::combine(const AffineRange& a, Wide aFactor, const AffineRange& b, Wide bFactor) {
+AffineArithmetic::Sum AffineArithmetic::combine(const AffineRange& a, Wide aFactor, const AffineRange& b,
+                                                Wide bFactor) {
   Sum sum{(aFactor < 0 ? a.high : a.low) * aFactor + (bFactor < 0 ? b.high : b.low) * bFactor,
           (aFactor < 0 ? a.low : a.high) * aFactor + (bFactor < 0 ? b.low : b.high) * bFactor};
   for (size_t d = 0; d < 3; ++d) sum.step[d] = a.step[d] * aFactor + b.step[d] * bFactor;
@@ -133,7 +136,9 @@ AffineRange AffineArithmetic::fit(const Sum& value, unsigned bits) const {
   if (std::ranges::any_of(value.step, isLong)) return all;
   const Sum whole = hull(value);
   if (whole.low == whole.high) return AffineRange::wrap(static_cast<uint64_t>(whole.low), bits);
-  if (whole.low < all.low || whole.high > all.high || (bits == 1 && (value.step[0] | value.step[1] | value.step[2]) != 0)) return all;
+  if (whole.low < all.low || whole.high > all.high ||
+      (bits == 1 && (value.step[0] | value.step[1] | value.step[2]) != 0))
+    return all;
   const auto narrow = [](Wide part) { return static_cast<int64_t>(part); };
   return {narrow(value.low), narrow(value.high), {narrow(value.step[0]), narrow(value.step[1]), narrow(value.step[2])}};
 }
@@ -200,7 +205,8 @@ AffineRange AffineArithmetic::multiply(const AffineRange& a, const AffineRange& 
   if (a.isConstant()) return fit(combine(b, a.low), bits);
   const AffineRange x = b.isExact() ? blur(a) : hull(a);
   const AffineRange y = hull(b);
-  const auto [low, high] = std::minmax({Wide{x.low} * y.low, Wide{x.low} * y.high, Wide{x.high} * y.low, Wide{x.high} * y.high});
+  const auto [low, high] =
+      std::minmax({Wide{x.low} * y.low, Wide{x.low} * y.high, Wide{x.high} * y.low, Wide{x.high} * y.high});
   return fit({low, high}, bits);
 }
 
@@ -246,7 +252,8 @@ AffineRange AffineArithmetic::divide(Op op, const AffineRange& a, const AffineRa
   const bool isSigned = op == Op::SignedDivide || op == Op::SignedRemainder;
   if (isSigned && isNegative(combine(a, 1)) != false) {
     const AffineRange whole = blur(a);
-    return isQuotient ? AffineRange{whole.low / divisor.low, whole.high / divisor.low} : AffineRange{1 - divisor.low, divisor.low - 1};
+    return isQuotient ? AffineRange{whole.low / divisor.low, whole.high / divisor.low}
+                      : AffineRange{1 - divisor.low, divisor.low - 1};
   }
   const Sum dividend = asUnsigned(a, bits);
   return fit(isQuotient ? floorQuotient(dividend, divisor.low) : floorRemainder(dividend, divisor.low), bits);
@@ -268,7 +275,8 @@ AffineRange AffineArithmetic::bitwise(Op op, const AffineRange& a, const AffineR
 }
 
 /// The result is affine if the bits in which the mask is not uniform are the same in every group.
-std::optional<AffineRange> AffineArithmetic::bitwiseExact(Op op, const AffineRange& value, int64_t mask, unsigned bits) {
+std::optional<AffineRange> AffineArithmetic::bitwiseExact(Op op, const AffineRange& value, int64_t mask,
+                                                          unsigned bits) {
   const Sum whole = combine(value, 1);
   // Below, `value` is taken apart as kept + masked, and a negative mask keeps what its complement would mask.
   const uint64_t field = mask < 0 ? ~mask : mask;

@@ -162,23 +162,32 @@ void BoxEvidence::declare(ObjectId object, std::span<const Reach> reach) {
 void BoxEvidence::access(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
                          const Intervals& open, std::span<const Reach> reach) {
   const Site& site = plan_.sites[access.site];
-  const auto isUniform = [&](const compiler::AccessPattern::Subscript& subscript) { return registers[subscript.index].isUniform(); };
+  const auto isUniform = [&](const compiler::AccessPattern::Subscript& subscript) {
+    return registers[subscript.index].isUniform();
+  };
   const auto isOnlyRead = [&](ObjectId id) {
     const Storage* storage = objects_[id].storage;
     if (storage == nullptr) return plan_.objects[id].kind != ObjectKind::Private;
     return !storage->isLocal && !storage->isWritten && !wantsFootprint_[storage->index];
   };
   // One lane can speak for all where only the bounds matter.
-  const bool isOneEnough = registers[access.object].isUniform() && registers[access.offset].isUniform() && registers[access.size].isUniform() &&
-                           std::ranges::all_of(access.subscripts, isUniform) && std::ranges::all_of(site.objects, isOnlyRead);
+  const bool isOneEnough = registers[access.object].isUniform() && registers[access.offset].isUniform() &&
+                           registers[access.size].isUniform() && std::ranges::all_of(access.subscripts, isUniform) &&
+                           std::ranges::all_of(site.objects, isOnlyRead);
 
   for (size_t lane = 0; lane < reach.size(); ++lane) {
     if (reach[lane] == Reach::Never) continue;
     const AffineRange& object = registers[access.object][lane];
     const AffineRange& size = registers[access.size][lane];
-    bool isSound = object.isConstant() && size.isConstant() && size.low >= 0 && size.low < kMaxOffset && !site.isAsync();
-    LaneAccess one{site, compiler::kNothing, isSound ? registers[access.offset][lane] : AffineRange::any(64),
-                   isSound ? size.low : 1, lane, reach.size(), isSound && reach[lane] == Reach::Always};
+    bool isSound =
+        object.isConstant() && size.isConstant() && size.low >= 0 && size.low < kMaxOffset && !site.isAsync();
+    LaneAccess one{site,
+                   compiler::kNothing,
+                   isSound ? registers[access.offset][lane] : AffineRange::any(64),
+                   isSound ? size.low : 1,
+                   lane,
+                   reach.size(),
+                   isSound && reach[lane] == Reach::Always};
     for (const compiler::AccessPattern::Subscript& subscript : access.subscripts) {
       const AffineRange index = arithmetic_.hull(registers[subscript.index][lane]);
       isSound = isSound && index.low >= 0 && index.high < registers[subscript.bound][lane].low;
@@ -200,7 +209,8 @@ bool BoxEvidence::isInside(const LaneAccess& access) const {
   const int64_t parts = offset.low | offset.step[0] | offset.step[1] | offset.step[2];
   if (access.site.mayBeMisaligned && (!offset.isExact() || parts % access.site.alignment != 0)) return false;
   const AffineRange whole = arithmetic_.hull(offset);
-  return whole.low > -kMaxOffset && whole.high < kMaxOffset && object.holds(whole.low, access.size) && object.holds(whole.high, access.size);
+  return whole.low > -kMaxOffset && whole.high < kMaxOffset && object.holds(whole.low, access.size) &&
+         object.holds(whole.high, access.size);
 }
 
 void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open) {
@@ -226,7 +236,8 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
   if (isScratch) trackWritten(access);
   if (storage == nullptr) return;
 
-  if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None) doubts_.inexactFootprints[storage->index] = true;
+  if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None)
+    doubts_.inexactFootprints[storage->index] = true;
   if (access.site.isAsync() && storage->isWritten) doubts_.races[storage->index] = true;
   const auto base = static_cast<int64_t>(object.storageOffset + object.start);
   const Span bytes{base + access.offset.low, base + access.offset.high + access.size};

@@ -41,9 +41,9 @@ struct Stream {
 struct Doubts {
   explicit Doubts(const compiler::CheckPlan& plan, const LaunchObjects& objects);
 
-  std::vector<bool> sites;            ///< An access may be out of bounds, or a loop may be long.
-  std::vector<bool> unwrittenReads;   ///< By object, for local and private ones.
-  std::vector<bool> races;            ///< By storage.
+  std::vector<bool> sites;              ///< An access may be out of bounds, or a loop may be long.
+  std::vector<bool> unwrittenReads;     ///< By object, for local and private ones.
+  std::vector<bool> races;              ///< By storage.
   std::vector<bool> inexactFootprints;  ///< By storage.
 };
 

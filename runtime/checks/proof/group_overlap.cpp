@@ -33,7 +33,8 @@ bool tilesWithoutOverlap(const BoxStream& groups) {
 
 bool hasConflictingTouches(std::span<const BoxStream* const> streams) {
   const auto has = [&](Touch touch) {
-    return std::ranges::any_of(streams, [&](const BoxStream* groups) { return !groups->stream.bytes[static_cast<size_t>(touch)].empty(); });
+    return std::ranges::any_of(
+        streams, [&](const BoxStream* groups) { return !groups->stream.bytes[static_cast<size_t>(touch)].empty(); });
   };
   return has(Touch::Write) || (has(Touch::Read) && has(Touch::Atomic));
 }
@@ -57,7 +58,8 @@ class Sweep {
         }
       }
     }
-    cells_ = storage.cellsOf({std::max<int64_t>(whole.begin, 0), std::min(whole.end, static_cast<int64_t>(storage.size))});
+    cells_ =
+        storage.cellsOf({std::max<int64_t>(whole.begin, 0), std::min(whole.end, static_cast<int64_t>(storage.size))});
   }
 
   bool isAffordable() const { return work_ <= kMaxWork; }
@@ -71,7 +73,8 @@ class Sweep {
       const auto shift = static_cast<int64_t>(id[0] * step[0] + id[1] * step[1] + id[2] * step[2]);
       forEachSpan(groups.stream, shift, [&](size_t touch, Span cells) {
         for (size_t other = 0; other < kTouchCount && !conflicts; ++other) {
-          conflicts = conflict(static_cast<Touch>(touch), static_cast<Touch>(other)) && !touched_[other].empty() && touched_[other].hasAny(cells);
+          conflicts = conflict(static_cast<Touch>(touch), static_cast<Touch>(other)) && !touched_[other].empty() &&
+                      touched_[other].hasAny(cells);
         }
       });
       forEachSpan(groups.stream, shift, [&](size_t touch, Span cells) {
@@ -95,7 +98,8 @@ class Sweep {
     for (size_t touch = 0; touch < kTouchCount; ++touch) {
       for (const Span& bytes : stream.bytes[touch]) {
         const Span cells = storage_.cellsOf({bytes.begin + shift, bytes.end + shift});
-        const Span inside{std::max(cells.begin, cells_.begin) - cells_.begin, std::min(cells.end, cells_.end) - cells_.begin};
+        const Span inside{std::max(cells.begin, cells_.begin) - cells_.begin,
+                          std::min(cells.end, cells_.end) - cells_.begin};
         if (inside.begin < inside.end) visit(touch, inside);
       }
     }

@@ -25,7 +25,12 @@ uint64_t launchValue(const abi::LaunchHeader& launchBlock, const compiler::Acces
 
 PatternRunner::PatternRunner(const Pattern& pattern, const abi::LaunchHeader& launchBlock, const NDRange& range,
                              int64_t budget)
-    : pattern_(pattern), launchBlock_(launchBlock), range_(range), budget_(budget), registers_(pattern.registerCount), blocks_(pattern.blocks.size()) {}
+    : pattern_(pattern),
+      launchBlock_(launchBlock),
+      range_(range),
+      budget_(budget),
+      registers_(pattern.registerCount),
+      blocks_(pattern.blocks.size()) {}
 
 bool PatternRunner::run(const GroupBox& box, AffineArithmetic& arithmetic, BoxEvidence& evidence, bool mayCut) {
   lanes_ = volume(range_.groupSize(box.first));
@@ -128,7 +133,8 @@ bool PatternRunner::runBlock(Pattern::BlockIndex index) {
   state.isPending = false;
   state.reach.swap(state.arriving);
   BoxEvidence::Intervals open = std::exchange(state.open, {});
-  for (size_t phi = 0; phi < block.phis.size(); ++phi) std::swap(registers_[block.phis[phi].result], state.phiValues[phi]);
+  for (size_t phi = 0; phi < block.phis.size(); ++phi)
+    std::swap(registers_[block.phis[phi].result], state.phiValues[phi]);
   if (block.twin) {
     std::ranges::transform(state.reach, blocks_[*block.twin].reach, state.reach.begin(), [](Reach own, Reach twin) {
       return own == Reach::Maybe && twin == Reach::Always ? twin : own;
@@ -168,7 +174,8 @@ void PatternRunner::compute(const Pattern::Step& step, std::span<const Reach> re
   budget_ -= std::ssize(reach);
 }
 
-bool PatternRunner::takeEdges(const Pattern::Block& block, std::span<const Reach> reach, const BoxEvidence::Intervals& open) {
+bool PatternRunner::takeEdges(const Pattern::Block& block, std::span<const Reach> reach,
+                              const BoxEvidence::Intervals& open) {
   bool isDecided = false;
   remaining_.assign(reach.begin(), reach.end());
   for (const Pattern::Edge& edge : block.edges) {
@@ -209,7 +216,8 @@ void PatternRunner::arrive(const Pattern::Edge& edge, const BoxEvidence::Interva
     if (!merged.isUniform()) budget_ -= std::ssize(taking_) / 2;
   }
   if (!target.isPending) target.arriving.assign(lanes_, Reach::Never);
-  std::ranges::transform(target.arriving, taking_, target.arriving.begin(), [](Reach a, Reach b) { return std::max(a, b); });
+  std::ranges::transform(target.arriving, taking_, target.arriving.begin(),
+                         [](Reach a, Reach b) { return std::max(a, b); });
   target.isPending = true;
 }
 

@@ -50,8 +50,8 @@ class Prover {
   /// First takes all groups together, and cuts them up only if that leaves a doubt which cutting may remove.
   Proof run(bool isThorough) {
     const size_t storages = objects_.storages().size();
-    Proof proof{std::vector<bool>(plan_.sites.size()), std::vector<bool>(plan_.objects.size()), std::vector<bool>(storages),
-                std::vector<std::optional<Footprint>>(storages)};
+    Proof proof{std::vector<bool>(plan_.sites.size()), std::vector<bool>(plan_.objects.size()),
+                std::vector<bool>(storages), std::vector<std::optional<Footprint>>(storages)};
     if (plan_.pattern.blocks.empty()) return proof;
 
     const auto groups = static_cast<int64_t>(std::min<uint64_t>(volume(range_.groupCount()), kMaxBudget));
@@ -59,7 +59,8 @@ class Prover {
     if (!wantedCut_ || isComplete_) return proof;
     const auto items = static_cast<int64_t>(std::min<uint64_t>(volume(range_.global), kMaxBudget));
     const int64_t cheap = std::min(spent * kCheapBoxCount, std::max(spent * groups / 8, kBudgetPerGroup)) + items / 4;
-    attempt(proof, std::min(cheap + (isThorough ? items * kThoroughBudgetPerItem : 0), 4 * kMaxBudget), /*mayCut=*/true);
+    attempt(proof, std::min(cheap + (isThorough ? items * kThoroughBudgetPerItem : 0), 4 * kMaxBudget),
+            /*mayCut=*/true);
     return proof;
   }
 
@@ -97,7 +98,8 @@ class Prover {
   }
 
   void conclude(Proof& proof, const Doubts& doubts, const std::vector<BoxStream>& streams) {
-    for (size_t site = 0; site < doubts.sites.size(); ++site) proof.isSafe[site] = proof.isSafe[site] || !doubts.sites[site];
+    for (size_t site = 0; site < doubts.sites.size(); ++site)
+      proof.isSafe[site] = proof.isSafe[site] || !doubts.sites[site];
     for (size_t id = 0; id < plan_.objects.size(); ++id) {
       proof.readsOnlyWritten[id] = proof.readsOnlyWritten[id] || !doubts.unwrittenReads[id];
     }
@@ -117,10 +119,12 @@ class Prover {
     isComplete_ &= !doubtsRaces_;
   }
 
-  void conclude(Proof& proof, const Doubts& doubts, const std::vector<BoxStream>& streams, const Storage& storage) const {
+  void conclude(Proof& proof, const Doubts& doubts, const std::vector<BoxStream>& streams,
+                const Storage& storage) const {
     const size_t index = storage.index;
     const bool mayProveRaces = !doubts.races[index] && !proof.isRaceFree[index];
-    const bool mayProveFootprint = wantsFootprint_[index] && !doubts.inexactFootprints[index] && !proof.footprints[index];
+    const bool mayProveFootprint =
+        wantsFootprint_[index] && !doubts.inexactFootprints[index] && !proof.footprints[index];
     if (!mayProveRaces && !mayProveFootprint) return;
     std::vector<const BoxStream*> own;
     for (const BoxStream& groups : streams) {
@@ -160,7 +164,8 @@ std::vector<uint64_t> keyOf(const compiler::CheckPlan& plan, const LaunchObjects
     if (storage == nullptr) {
       key.push_back(UINT64_MAX);
     } else {
-      key.insert(key.end(), {2 * storage->index + (wantsFootprint[storage->index] ? 1U : 0U), object.size, object.start, object.storageOffset, storage->cellShift});
+      key.insert(key.end(), {2 * storage->index + (wantsFootprint[storage->index] ? 1U : 0U), object.size, object.start,
+                             object.storageOffset, storage->cellShift});
     }
   }
   return key;

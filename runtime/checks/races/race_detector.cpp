@@ -141,7 +141,8 @@ void RaceDetector::sortLog() {
     }
     return;
   }
-  sortByKey(log_, sorted_, subGroupBarriers_.size(), [&](const Touching& touching) { return subGroupOf(touching.item); });
+  sortByKey(log_, sorted_, subGroupBarriers_.size(),
+            [&](const Touching& touching) { return subGroupOf(touching.item); });
   const uint32_t laneMask = (1U << subGroupShift_) - 1;
   std::vector<Touching> phase;
   for (auto begin = log_.begin(); begin != log_.end();) {
@@ -171,7 +172,8 @@ void RaceDetector::judge(const Touching& touching) {
   const unsigned shift = storage->cellShift;
   const unsigned cellBits = 8U << shift;
   uint64_t value = touching.value;
-  for (uint64_t cell = touching.position >> shift; cell << shift < touching.position + touching.size; ++cell, value >>= cellBits) {
+  for (uint64_t cell = touching.position >> shift; cell << shift < touching.position + touching.size;
+       ++cell, value >>= cellBits) {
     judgeCell({shadow, shadow.blockAt(*storage, cell / kBlockCells), static_cast<unsigned>(cell % kBlockCells)}, role,
               {time_, touching.item, touching.site}, value & ((uint64_t{1} << cellBits) - 1));
   }
@@ -193,11 +195,13 @@ void RaceDetector::judgeCell(const Cell& cell, Role role, Stamp now, uint32_t va
   remember(cell, role, now, value);
 }
 
-bool RaceDetector::isRace(const Cell& cell, Role earlierRole, Stamp earlier, Role role, Stamp now, uint32_t value) const {
+bool RaceDetector::isRace(const Cell& cell, Role earlierRole, Stamp earlier, Role role, Stamp now,
+                          uint32_t value) const {
   if (!conflict(earlierRole, role) && (!hasNarrowAtomics_ || isInScope(earlier, now))) return false;
   if (isOrdered(earlier, now.item, cell.block.storage->isLocal)) return false;
   const bool areWrites = earlierRole == Role::Write && role == Role::Write;
-  return !areWrites || (cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value;
+  return !areWrites || (cell.block.isMixed >> cell.index & 1) != 0 ||
+         cell.shadow.value(cell.block, cell.index) != value;
 }
 
 void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t value) {
@@ -221,17 +225,21 @@ void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t val
 
 bool RaceDetector::isFenced(Stamp earlier, uint32_t item, bool isLocal) const {
   const size_t space = isLocal ? 1 : 0;
-  return earlier.time < barriers_.fenced[space] || (item != Stamp::kCopier && subGroupOf(earlier.item) == subGroupOf(item) &&
-                                                    earlier.time < subGroupBarriers_[subGroupOf(item)].fenced[space]);
+  return earlier.time < barriers_.fenced[space] ||
+         (item != Stamp::kCopier && subGroupOf(earlier.item) == subGroupOf(item) &&
+          earlier.time < subGroupBarriers_[subGroupOf(item)].fenced[space]);
 }
 
 bool RaceDetector::isOrdered(Stamp earlier, uint32_t item, bool isLocal) const {
-  if (earlier.time < groups_.back().time) return sync_ && sync_->isOrdered(earlier, (groupAt(earlier.time) + 1)->time, item);
+  if (earlier.time < groups_.back().time)
+    return sync_ && sync_->isOrdered(earlier, (groupAt(earlier.time) + 1)->time, item);
   if (earlier.item == Stamp::kCopier) {
     const bool isSameCopy = item == Stamp::kCopier && earlier.time == time_;
-    return isSameCopy || std::ranges::none_of(pendingCopies_, [&](const auto& copy) { return copy.first == earlier.time; });
+    return isSameCopy ||
+           std::ranges::none_of(pendingCopies_, [&](const auto& copy) { return copy.first == earlier.time; });
   }
-  return earlier.item == item || isFenced(earlier, item, isLocal) || (sync_ && sync_->isOrdered(earlier, UINT32_MAX, item));
+  return earlier.item == item || isFenced(earlier, item, isLocal) ||
+         (sync_ && sync_->isOrdered(earlier, UINT32_MAX, item));
 }
 
 bool RaceDetector::isInScope(Stamp earlier, Stamp now) const {
@@ -242,11 +250,13 @@ bool RaceDetector::isInScope(Stamp earlier, Stamp now) const {
 
 void RaceDetector::report(const Cell& cell, Stamp earlier, Stamp now) {
   const Party earlierParty = partyOf(earlier);
-  Problem problem = raceBetween(earlierParty, partyOf(now), *cell.block.storage, cell.block.number * kBlockCells + cell.index, plan_, objects_);
+  Problem problem = raceBetween(earlierParty, partyOf(now), *cell.block.storage,
+                                cell.block.number * kBlockCells + cell.index, plan_, objects_);
   const bool isInGroup = earlier.time >= groups_.back().time;
   if (isInGroup && earlier.item != Stamp::kCopier) {
     const bool sharesSubGroup = now.item != Stamp::kCopier && subGroupOf(earlier.item) == subGroupOf(now.item);
-    const uint32_t lastBarrier = std::max(barriers_.any, sharesSubGroup ? subGroupBarriers_[subGroupOf(now.item)].any : 0);
+    const uint32_t lastBarrier =
+        std::max(barriers_.any, sharesSubGroup ? subGroupBarriers_[subGroupOf(now.item)].any : 0);
     if (earlier.time < lastBarrier) problem.fault = Fault::WrongFence;
   }
   const bool isAtEarlier = isInGroup && problem.at.item == earlierParty.item && problem.at.site == earlier.site;

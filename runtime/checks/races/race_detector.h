@@ -98,7 +98,7 @@ class RaceDetector {
   GroupShadow local_;
   GroupShadow global_;
 
-  uint32_t time_ = 0;  ///< It advances at each event that may order accesses.
+  uint32_t time_ = 0;               ///< It advances at each event that may order accesses.
   std::vector<GroupStart> groups_;  ///< The present one last, and the others only in a launch that runs in order.
   std::vector<uint64_t> itemIds_;   ///< The present group's global linear ids.
   Barriers barriers_;

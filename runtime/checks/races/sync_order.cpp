@@ -17,7 +17,8 @@ constexpr ptrdiff_t kMaxReleasesSearched = 1 << 14;
 
 void SyncOrder::Knowledge::learn(const Channel& channel, uint32_t time) {
   if (time <= floor_) return;
-  if (const auto found = std::ranges::find(seen_, channel, &std::pair<Channel, uint32_t>::first); found != seen_.end()) {
+  if (const auto found = std::ranges::find(seen_, channel, &std::pair<Channel, uint32_t>::first);
+      found != seen_.end()) {
     found->second = std::max(found->second, time);
     return;
   }
@@ -34,7 +35,8 @@ void SyncOrder::Knowledge::learn(const Knowledge& other) {
 }
 
 bool SyncOrder::Knowledge::knows(const Channel& channel, uint32_t time) const {
-  return time <= floor_ || std::ranges::any_of(seen_, [&](const auto& entry) { return entry.second >= time && entry.first == channel; });
+  return time <= floor_ ||
+         std::ranges::any_of(seen_, [&](const auto& entry) { return entry.second >= time && entry.first == channel; });
 }
 
 void SyncOrder::beginGroup(uint32_t time, size_t itemCount) {
@@ -57,7 +59,8 @@ void SyncOrder::barrier(uint32_t time, uint32_t fences) {
 }
 
 void SyncOrder::subGroupBarrier(uint32_t firstItem, uint32_t itemCount) {
-  const std::span<Item> members = std::span(items_).subspan(firstItem, std::min<size_t>(itemCount, items_.size() - firstItem));
+  const std::span<Item> members =
+      std::span(items_).subspan(firstItem, std::min<size_t>(itemCount, items_.size() - firstItem));
   Knowledge shared;
   for (const Item& item : members) shared.learn(item.known);
   for (Item& item : members) item.known = shared;
@@ -107,7 +110,8 @@ bool SyncOrder::isOrdered(Stamp earlier, uint32_t groupEnd, uint32_t item) const
   const auto first = std::ranges::upper_bound(releases_, earlier.time, {}, &Release::time);
   for (auto release = first; release != releases_.end() && release->time < groupEnd; ++release) {
     if (release - first == kMaxReleasesSearched) return true;
-    const bool handsOver = earlier.time < release->horizon.group || (release->item == earlier.item && earlier.time < release->horizon.own);
+    const bool handsOver =
+        earlier.time < release->horizon.group || (release->item == earlier.item && earlier.time < release->horizon.own);
     const auto isKnownTo = [&](const Knowledge& knowledge) { return knowledge.knows(release->channel, release->time); };
     if (handsOver && (isKnownTo(groupKnown_) || (item < items_.size() && isKnownTo(items_[item].known)))) return true;
   }
