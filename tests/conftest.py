@@ -1,7 +1,6 @@
 """Fixtures for two kinds of test: those that start a program (`clscope`), and those that use pyopencl in this process
 (`context`, `queue`, `findings`)."""
 
-import ctypes
 import os
 import tempfile
 from pathlib import Path
@@ -10,7 +9,7 @@ import pyopencl as cl
 import pytest
 from hypothesis import settings
 
-from support import KERNEL_CONFIGURATIONS, LIBRARY, clean_environment
+from support import KERNEL_CONFIGURATIONS, LIBRARY, clean_environment, forget_findings
 from support.launcher import Launcher, read_findings
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -74,8 +73,7 @@ def findings():
         report.unlink(missing_ok=True)
         return found
 
-    # A finding that an earlier test made is reported again.
-    ctypes.CDLL(str(LIBRARY)).clscope_forget_findings()
+    forget_findings()
     take()
     return take
 

@@ -12,10 +12,9 @@
 namespace clscope::compiler {
 namespace {
 
-void addChecks(Emitter& emitter) {
+void addChecks(Emitter& emitter, ObjectTable& objects) {
   llvm::Function& entry = emitter.entry();
   const bool isDebuggable = emitter.kernel().options.debuggable;
-  ObjectTable objects(emitter);
   objects.markUnsetVariables();
   exposeAccesses(emitter);
   removeAssumptions(entry);
@@ -41,8 +40,9 @@ void instrument(PreparedKernel& kernel) {
   static std::atomic<uint64_t> serial;
   auto plan = std::make_shared<CheckPlan>(CheckPlan{.serial = ++serial});
   Emitter emitter(kernel, *plan);
+  ObjectTable objects(emitter);
   if (kernel.options.checked) {
-    addChecks(emitter);
+    addChecks(emitter, objects);
   } else {
     watchForInterrupts(emitter, findLoops(emitter));
   }

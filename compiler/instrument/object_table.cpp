@@ -76,6 +76,12 @@ ObjectKind kindOf(const GlobalVariable& variable) {
 
 }  // namespace
 
+ObjectTable::ObjectTable(Emitter& emitter) : emitter_(emitter) {
+  for (const ObjectKind kind : {ObjectKind::Nothing, ObjectKind::Elsewhere, ObjectKind::Trusted}) {
+    add(describeVariable(kind, nullptr, 0), nullptr);
+  }
+}
+
 void ObjectTable::markUnsetVariables() {
   Function& entry = emitter_.entry();
   hoistVariables(entry);
@@ -127,9 +133,6 @@ void ObjectTable::markUnset(AllocaInst& variable, ArrayRef<DbgVariableRecord*> d
 
 void ObjectTable::collect() {
   hoistVariables(emitter_.entry());
-  for (const ObjectKind kind : {ObjectKind::Nothing, ObjectKind::Elsewhere, ObjectKind::Trusted}) {
-    add(describeVariable(kind, nullptr, 0), nullptr);
-  }
   collectArguments();
   for (GlobalVariable& variable : emitter_.module().globals()) collectGlobal(variable);
   for (Instruction& instruction : instructions(emitter_.entry())) {

@@ -17,7 +17,7 @@ namespace clscope::compiler {
 /// Finds the kernel's memory objects, enters them in the plan, and knows the pointer at which each starts.
 class ObjectTable {
  public:
-  explicit ObjectTable(Emitter& emitter) : emitter_(emitter) {}
+  explicit ObjectTable(Emitter& emitter);
 
   /// Makes each private variable start as a copy of an external constant of its own. Unlike `undef`, such a value
   /// survives the variable's promotion to registers, and says which variable it belongs to.

@@ -1,5 +1,6 @@
 """What the tests share: where the build is, and how to run programs on it."""
 
+import ctypes
 import os
 from pathlib import Path
 
@@ -12,6 +13,11 @@ FINDINGS_STATUS = 86
 
 # Settings are per process, so the tests marked `kernel` are run once for each of these ENGINE-MODE pairs.
 KERNEL_CONFIGURATIONS = ("jit-fast", "jit-check", "interpreter-check")
+
+
+def forget_findings():
+    """Lets this process report again what it has reported before."""
+    ctypes.CDLL(str(LIBRARY)).clscope_forget_findings()
 
 
 def clean_environment():
