@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "compiler/debug/expression_ir.h"
 #include "compiler/debug/splice.h"
@@ -50,20 +49,20 @@ std::string probeFor(const std::string& text) {
       text, probe::kBegin, probe::kType, probe::kValue, probe::kEnd);
 }
 
-/// Where a macro hides the place, a function at the end of the program declares the same variables.
-std::string standInFunction(const DebugInfo& info, PlaceId place, const std::string& statements) {
+bool mentions(std::string_view text, std::string_view word) {
+  return std::ranges::count(tokenise(text), word, &Token::text) != 0;
+}
+
+/// Stand-ins for the variables that the text names and `wanted` accepts, which are bound by name like the real ones.
+std::string declarationsFor(std::string_view text, const DebugInfo& info, PlaceId place, const auto& wanted) {
   std::string declarations;
-  std::set<std::string_view> names;
   for (const VariableId id : info.variablesAt(place)) {
     const Variable& variable = info.variables[id];
-    const bool canBeDeclared = variable.type->kind != SourceType::Kind::Image && variable.name != kReturnedValue &&
-                               variable.type->kind != SourceType::Kind::Sampler &&
-                               variable.type->name.find('{') == std::string::npos;
-    if (canBeDeclared && names.insert(variable.name).second) {
+    if (wanted(variable) && mentions(text, variable.name) && info.find(variable.name, place) == id) {
       declarations += fmt::format("__typeof__({}) {}; ", variable.type->name, variable.name);
     }
   }
-  return fmt::format("\n\nvoid __clscope_stand_in(void) {{ {}{} }}\n", declarations, statements);
+  return declarations;
 }
 
 std::string firstError(std::string_view log) {
@@ -73,21 +72,34 @@ std::string firstError(std::string_view log) {
   return std::string(splitLines(log.substr(start + kMarker.size())).front());
 }
 
-SourceFile withStatements(const DebugKernel& kernel, PlaceId place, const std::string& statements) {
+SourceFile withExpression(const DebugKernel& kernel, PlaceId place, const std::string& text) {
   const std::vector<SourceFile>& sources = kernel.prepared()->program->sources();
   const SourceLocation& location = kernel.info().places[place].location;
-  if (const auto file = std::ranges::find(sources, location.file, &SourceFile::name); file != sources.end()) {
+  const auto file = std::ranges::find(sources, location.file, &SourceFile::name);
+  if (file != sources.end()) {
+    // As in gdb, a variable exists from the start of its block. One that its own line declares may be a loop's, and
+    // a condition on that must not hold before the loop starts.
+    const std::string_view rest = textFrom(sources, {location.file, location.line});
+    const bool startsLoop = mentions(rest.substr(0, rest.find_first_of("\r\n")), "for");
+    const std::string early = declarationsFor(text, kernel.info(), place, [&](const Variable& variable) {
+      return variable.line > location.line || (variable.line == location.line && !variable.isArgument && !startsLoop);
+    });
     const size_t offset = file->text.size() - textFrom(sources, location).size();
-    if (std::optional<std::string> text = spliceBefore(file->text, offset, statements)) return {file->name, *text};
+    if (std::optional<std::string> spliced = spliceBefore(file->text, offset, early + probeFor(text))) {
+      return {file->name, *spliced};
+    }
   }
-  return {sources.front().name, sources.front().text + standInFunction(kernel.info(), place, statements)};
+  // A macro hides the place, so the expression goes into a function of its own.
+  const std::string all = declarationsFor(text, kernel.info(), place, [](const Variable&) { return true; });
+  return {sources.front().name,
+          fmt::format("{}\n\nvoid __clscope_stand_in(void) {{ {}{} }}\n", sources.front().text, all, probeFor(text))};
 }
 
 }  // namespace
 
 std::shared_ptr<const Expression> compileExpression(const DebugKernel& kernel, PlaceId place, std::string_view text) {
   auto expression = std::make_shared<Expression>();
-  const SourceFile changed = withStatements(kernel, place, probeFor(enclosable(text)));
+  const SourceFile changed = withExpression(kernel, place, enclosable(text));
   const BuildResult built = kernel.prepared()->program->rebuild(
       changed.name, changed.text, [&](llvm::Module& module) { extractExpression(module, kernel, place, *expression); });
   if (!built.program) throw ExpressionError(firstError(built.log));

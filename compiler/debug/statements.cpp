@@ -13,6 +13,7 @@
 #include <set>
 
 #include "compiler/debug/debug_info.h"
+#include "compiler/debug/hook_calls.h"
 #include "compiler/program_ir.h"
 
 namespace clscope::compiler {
@@ -60,7 +61,8 @@ class StatementMarker {
         if (isUsersCode(instruction, sources_) && !continuesLine(instruction)) mark(instruction, PointKind::Line);
       }
     }
-    for (const Loop* loop : reverse(loops_.getLoopsInPreorder())) markLoop(*loop);
+    const SmallVector<Loop*, 4> outermostFirst = loops_.getLoopsInPreorder();
+ for (const Loop* loop : reverse(outermostFirst)) markLoop(*loop);
   }
 
  private:
@@ -121,6 +123,17 @@ class StatementMarker {
   SmallPtrSet<const BasicBlock*, 32> markedBlocks_;
 };
 
+/// Copies what the call returns into a new variable.
+Instruction* copyResult(CallInst& call, DILocation* location) {
+  BasicBlock& entry = call.getFunction()->getEntryBlock();
+  Type* type = call.hasStructRetAttr() ? call.getParamStructRetType(0) : call.getType();
+  Value* variable = IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  IRBuilder<> builder(call.getNextNode());
+  builder.SetCurrentDebugLocation(location);
+  if (!call.hasStructRetAttr()) return builder.CreateStore(&call, variable);
+  return builder.CreateMemCpy(variable, {}, call.getArgOperand(0), {}, call.getDataLayout().getTypeAllocSize(type));
+}
+
 void markReturn(CallInst& call, const DISubprogram& callee) {
   const DILocation* at = call.getDebugLoc();
   Instruction& next = *call.getNextNode();
@@ -128,17 +141,12 @@ void markReturn(CallInst& call, const DISubprogram& callee) {
   // In a block of its own, so that no other point sees the variable.
   DILexicalBlock* block = debug.createLexicalBlock(at->getScope(), at->getFile(), at->getLine(), at->getColumn());
   DILocation* location = DILocation::get(call.getContext(), at->getLine(), at->getColumn(), block);
-  if (DIType* type = callee.getType()->getTypeArray()[0]) {
-    Value* storage = call.hasStructRetAttr() ? call.getArgOperand(0) : nullptr;
-    if (storage == nullptr && !call.getType()->isVoidTy()) {
-      BasicBlock& entry = call.getFunction()->getEntryBlock();
-      storage = IRBuilder<>(&entry, entry.begin()).CreateAlloca(call.getType());
-      IRBuilder<>(&next).CreateStore(&call, storage)->setDebugLoc(location);
-    }
-    if (storage != nullptr) {
-      debug.insertDeclare(storage, debug.createAutoVariable(block, kReturnedValue, at->getFile(), at->getLine(), type),
-                          debug.createExpression(), location, next.getIterator());
-    }
+  DIType* type = callee.getType()->getTypeArray()[0];
+  if (type != nullptr && (call.hasStructRetAttr() || !call.getType()->isVoidTy())) {
+    Instruction* copy = copyResult(call, location);
+    debug.insertDeclare(memoryUses(*copy).back().pointer->get(),
+                        debug.createAutoVariable(block, kReturnedValue, at->getFile(), at->getLine(), type),
+                        debug.createExpression(), location, copy->getIterator());
   }
   insertMarker(next, PointKind::Return, location);
 }

@@ -37,7 +37,15 @@ std::string_view choose(std::string_view typed, const std::set<std::string_view>
       fmt::format("'{}' {}: {}", name, typed.empty() ? "needs one of" : "is ambiguous", fmt::join(matches, ", ")));
 }
 
-void addHelp(CommandTable& table) {
+void addGeneralCommands(CommandTable& table) {
+  table.beginGroup("Other");
+  table.add({.name = "echo",
+             .usage = "[TEXT]",
+             .summary = "Print a line, as a heading in a script's output.",
+             .examples = {"echo after the barrier"},
+             .run = [](Session&, Arguments& arguments, Console& console) {
+               console.line(arguments.empty() ? "" : arguments.expression());
+             }});
   table.add({.name = "help",
              .aliases = {"h", "?"},
              .usage = "[COMMAND]",
@@ -62,7 +70,7 @@ const CommandTable& CommandTable::standard() {
     addGroupCommands(*all);
     addValueCommands(*all);
     addSourceCommands(*all);
-    addHelp(*all);
+    addGeneralCommands(*all);
     return all;
   }();
   return table;

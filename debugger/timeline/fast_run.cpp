@@ -25,7 +25,8 @@ std::vector<abi::HostFunction> FastRun::hooks() {
             self->watch(&Alarm::writes, at, size);
           }),
       hostFunction(
-          hook::kShadowWrite, +[](FastRun* self, Bytes at, size_t size) { self->stage_.log.save({at, size}); }),
+          hook::kShadowWrite,
+          +[](FastRun* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}); }),
       hostFunction(
           hook::kChecked,
           +[](FastRun* self) {

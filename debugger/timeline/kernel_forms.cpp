@@ -27,14 +27,17 @@ bool KernelForms::prefersCompiledCode() const {
 const compiler::CompiledKernel& KernelForms::compiled(const abi::LaunchHeader& launchBlock,
                                                       const compiler::Triggers* triggers) {
   const compiler::Specialisation& wanted = specialiser_.observe(launchBlock, false);
-  if (compiled_ && wanted == compiledFor_ && (triggers == nullptr || *triggers == compiledTriggers_)) return *compiled_;
-  compiled_.reset();
-  if (triggers != nullptr) compiledTriggers_ = *triggers;
-  compiledFor_ = wanted;
-  compiled_ = compiler::compile(*compiler::withTriggers(kernel_, compiledTriggers_), wanted, {.lanes = 1},
-                                withRuntimeFunctions(FastRun::hooks()));
+  for (const Variant& variant : variants_) {
+    if (variant.specialisation == wanted && (triggers == nullptr || *triggers == variant.triggers))
+      return *variant.code;
+  }
+  constexpr size_t kMaxVariants = 8;
+  if (variants_.size() == kMaxVariants) variants_.pop_back();
+  Variant variant{wanted, triggers != nullptr ? *triggers : compiler::Triggers()};
+  variant.code = compiler::compile(*compiler::withTriggers(kernel_, variant.triggers), wanted, {.lanes = 1},
+                                   withRuntimeFunctions(FastRun::hooks()));
   specialiser_.noteCompilation();
-  return *compiled_;
+  return *variants_.emplace_front(std::move(variant)).code;
 }
 
 const std::shared_ptr<const compiler::Expression>& KernelForms::expression(PlaceId place, const std::string& text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -35,14 +36,18 @@ class KernelForms : public std::enable_shared_from_this<KernelForms> {
   const std::shared_ptr<const compiler::Expression>& expression(PlaceId place, const std::string& text);
 
  private:
+  struct Variant {
+    compiler::Specialisation specialisation;
+    compiler::Triggers triggers;
+    std::shared_ptr<const compiler::CompiledKernel> code;
+  };
+
   compiler::DebugKernel kernel_;
   std::shared_ptr<const interpreter::Code> bytecode_;
   Clock::duration interpretedTime_{};
 
   compiler::Specialiser specialiser_;
-  compiler::Specialisation compiledFor_;
-  compiler::Triggers compiledTriggers_;
-  std::shared_ptr<const compiler::CompiledKernel> compiled_;
+  std::deque<Variant> variants_;  ///< Newest first.
 
   std::map<std::pair<PlaceId, std::string>, std::shared_ptr<const compiler::Expression>> expressions_;
   std::map<std::pair<PlaceId, std::string>, std::string> errors_;

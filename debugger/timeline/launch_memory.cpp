@@ -23,6 +23,16 @@ const MemoryObject* LaunchMemory::find(const std::byte* address, size_t size) {
   return &objects_.back();
 }
 
+bool LaunchMemory::isInShadow(const std::byte* address) {
+  for (size_t i = 0; i < regions_.size(); ++i) {
+    runtime::Allocation& allocation = *regions_[i]->allocation;
+    if (i == shadows_.size()) shadows_.emplace_back(allocation.written().lendShadow(), allocation.size());
+    auto* shadow = reinterpret_cast<std::byte*>(shadows_[i].first.get());
+    if (shadow != nullptr && MemoryObject{"", {shadow, shadows_[i].second}}.holds(address, 1)) return true;
+  }
+  return false;
+}
+
 void LaunchMemory::add(const std::string& name, std::shared_ptr<const runtime::Region> region) {
   if (!region) return;
   objects_.push_back({name, {region->data(), region->size}});

@@ -28,11 +28,15 @@ class LaunchMemory {
   /// Null unless one object holds all of these bytes. Valid until the next call.
   const MemoryObject* find(const std::byte* address, size_t size);
 
+  /// Whether the address lies in the checks' record of which bytes of an argument hold a value.
+  bool isInShadow(const std::byte* address);
+
  private:
   void add(const std::string& name, std::shared_ptr<const runtime::Region> region);
 
   std::vector<MemoryObject> objects_;
   std::vector<std::shared_ptr<const runtime::Region>> regions_;
+  std::vector<std::pair<runtime::WrittenBytes::Shadow, size_t>> shadows_;
 };
 
 }  // namespace clscope::debugger

@@ -20,6 +20,7 @@ Replay::Replay(Stage& stage, runtime::Worker& worker, uint64_t group)
       problemsAnnounced_(worker.checks().problemCount()),
       problemsTaken_(problemsAnnounced_) {
   std::ranges::fill(worker.localMemory(), std::byte{});
+  std::ranges::fill(stage.runner.privateMemory(), std::byte{});
   stage.log.beginGroup(group);
   stage.setContext(worker.groupBlock(), this);
   worker.setPrivateMemory(stage.runner.privateMemory());
@@ -46,7 +47,8 @@ std::vector<abi::HostFunction> Replay::hooks() {
       hostFunction(
           hook::kWritten, +[](Replay* self) { self->announce(Kind::Write, self->writePlace_, self->writeTarget_); }),
       hostFunction(
-          hook::kShadowWrite, +[](Replay* self, Bytes at, size_t size) { self->stage_.log.save({at, size}); }),
+          hook::kShadowWrite,
+          +[](Replay* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}); }),
       hostFunction(
           hook::kChecked,
           +[](Replay* self, uint64_t place) {
@@ -59,6 +61,8 @@ std::vector<abi::HostFunction> Replay::hooks() {
 const Event& Replay::next() {
   if (const std::optional<abi::GroupEnd> end = stage_.runner.resume()) {
     worker_.endGroup(*end);
+    // The checks may have withdrawn some.
+    problemsTaken_ = 0;
     event_.kind = Kind::End;
     event_.when.tick = (event_.when.tick | 1U) + 1;
     event_.bytes = {};

@@ -42,6 +42,10 @@ struct Stage {
     if (memory.find(bytes.data(), bytes.size()) != nullptr) log.save(bytes);
   }
 
+  void saveIfGlobalShadow(std::span<std::byte> bytes) {
+    if (memory.isInShadow(bytes.data())) log.save(bytes);
+  }
+
   /// Sets the first argument of the hooks.
   void setContext(abi::GroupHeader& groupBlock, const void* context) const {
     std::memcpy(reinterpret_cast<std::byte*>(&groupBlock) + forms.kernel().contextOffset(), &context, sizeof context);

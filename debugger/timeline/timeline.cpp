@@ -74,9 +74,8 @@ runtime::LaunchResult Timeline::finish() {
 void Timeline::moveTo(uint64_t group) {
   closeReplay();
   rewindTo(group);
-  Leg leg;
   while (position_ < group) {
-    runNextGroup(leg);
+    runNextGroup({});
     throwIfInterrupted();
   }
 }
@@ -101,7 +100,7 @@ bool Timeline::hasEdits(uint64_t group) const {
 
 bool Timeline::isCompiled(uint64_t group) const { return stage_.forms.prefersCompiledCode() && !hasEdits(group); }
 
-Timeline::Outcome Timeline::runNextGroup(Leg& leg) {
+Timeline::Outcome Timeline::runNextGroup(const Leg& leg) {
   const bool isReal = position_ == realPosition_;
   std::unique_ptr<runtime::Execution>& execution = isReal ? real_ : repeat_;
   if (!execution) execution = newExecution();
@@ -118,15 +117,15 @@ Timeline::Outcome Timeline::runNextGroup(Leg& leg) {
   return outcome;
 }
 
-Timeline::Outcome Timeline::runCompiled(runtime::Execution& execution, Leg& leg) {
-  if (leg.code == nullptr) leg.code = &stage_.forms.compiled(execution.launchBlock(), leg.triggers);
+Timeline::Outcome Timeline::runCompiled(runtime::Execution& execution, const Leg& leg) {
+  const compiler::CompiledKernel& code = stage_.forms.compiled(execution.launchBlock(), leg.triggers);
   FastRun::Patience patience;
   if (position_ >= groupsEnded_ && leg.triggers != nullptr) {
     patience.givesUpAfterAlarm = true;
     if (&execution == real_.get()) patience.knownProblems = problemsCollected_;
   }
   setInterruptible(&execution);
-  const bool raised = FastRun(stage_, execution.worker(0), leg.alarm, patience).run(*leg.code, position_);
+  const bool raised = FastRun(stage_, execution.worker(0), leg.alarm, patience).run(code, position_);
   setInterruptible(nullptr);
   return raised ? Outcome::Alarmed : Outcome::Quiet;
 }

@@ -53,7 +53,6 @@ class Timeline {
   struct Leg {
     const compiler::Triggers* triggers = nullptr;
     const Alarm* alarm = nullptr;  ///< For the next group.
-    const compiler::CompiledKernel* code = nullptr;
   };
 
   void moveTo(uint64_t group);
@@ -61,8 +60,8 @@ class Timeline {
   void rewindTo(uint64_t group);
   bool isCompiled(uint64_t group) const;
   bool hasEdits(uint64_t group) const;
-  Outcome runNextGroup(Leg& leg);
-  Outcome runCompiled(runtime::Execution& execution, Leg& leg);
+  Outcome runNextGroup(const Leg& leg);
+  Outcome runCompiled(runtime::Execution& execution, const Leg& leg);
   Outcome runInterpreted(runtime::Execution& execution);
   void collectFindings();
   void restartRealExecution();
