@@ -64,7 +64,9 @@ def time_session(commands: list[tuple[str, str, str]]) -> dict[str, float]:
         Path(folder, "script.py").write_text(SCRIPT)
         environment = os.environ | {"XDG_CACHE_HOME": folder, "NO_COLOR": "1"}
         arguments = ["debug", "--", sys.executable, "script.py"]
-        with pexpect.spawn(str(LAUNCHER), arguments, cwd=folder, env=environment, encoding="utf-8", timeout=120) as child:
+        with pexpect.spawn(
+            str(LAUNCHER), arguments, cwd=folder, env=environment, encoding="utf-8", timeout=120
+        ) as child:
             child.delaybeforesend = None
             child.expect_exact("(clscope) ")
             for label, command, expected in commands:

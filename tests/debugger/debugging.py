@@ -79,13 +79,17 @@ class Transcript:
 
     def __init__(self, clscope, script, *commands, **options):
         text = textwrap.dedent(script).removeprefix("\n")
-        labels = {str(line_of(script, label)): label for label in re.findall(r'(?://|#) (\w+)(?:$|""")', text, re.MULTILINE)}
+        labels = {
+            str(line_of(script, label)): label for label in re.findall(r'(?://|#) (\w+)(?:$|""")', text, re.MULTILINE)
+        }
         typed = [re.sub(r"@([a-z]\w*)", lambda label: str(line_of(script, label[1])), each) for each in commands]
         marked = [word for command in typed for word in (f"echo {MARK}", command)]
         self.run = clscope.debug(script, *marked, f"echo {MARK}", **options)
         assert self.run.status in (0, FINDINGS_STATUS), self.run
         self.output = re.sub(
-            r"script\.py:(\d+)", lambda place: f"@{labels[place[1]]}" if place[1] in labels else place[0], self.run.stdout
+            r"script\.py:(\d+)",
+            lambda place: f"@{labels[place[1]]}" if place[1] in labels else place[0],
+            self.run.stdout,
         )
         self.entry, *self.answers = self.output.split(MARK + "\n")
         self.commands = commands

@@ -96,6 +96,8 @@ def test_looking_ahead_does_not_hide_an_unwritten_buffer(clscope, engine):
             if (i == 6) a[i] = 1;
         }""").build().k(queue, (8,), (4,), cl.Buffer(ctx, cl.mem_flags.READ_WRITE, 32))
     '''
-    said = Transcript(clscope, script, "item 6", "n", "n", "n", "item 0", flags=["--engine", engine, "--checks", "no-race"])
+    said = Transcript(
+        clscope, script, "item 6", "n", "n", "n", "item 0", flags=["--engine", engine, "--checks", "no-race"]
+    )
     assert said.places[2].endswith(" 6")
     assert said.run.kinds == ["uninitialized-value"]

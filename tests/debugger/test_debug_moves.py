@@ -10,7 +10,21 @@ from debugging import REDUCTION, SUMS, Transcript, launching
 
 def test_step_next_finish_and_until(clscope):
     said = Transcript(
-        clscope, REDUCTION, "item 3", "next 2", "step", "finish", "n", "n", "n", "n", "n", "n", "until", "until", "u @end"
+        clscope,
+        REDUCTION,
+        "item 3",
+        "next 2",
+        "step",
+        "finish",
+        "n",
+        "n",
+        "n",
+        "n",
+        "n",
+        "n",
+        "until",
+        "until",
+        "u @end",
     )
     assert [place.split()[0] for place in said.places] == (
         "@first @load @square @load @barrier @for @if @add @again @for @if @again @end".split()
@@ -35,10 +49,10 @@ def test_jumps_and_one_line_loops_are_stepped_as_written(clscope):
                     break;  // leave
             }
             a[get_global_id(0)] = total  // split
-                + 1;
+                + 1;  // rest
         }  // end""")
-    said = Transcript(clscope, script, "b @short item 1 if j == 1", "n", "n", "n", "n", "n", "c", "p total")
-    assert said.places == ["@short 0", "@test 0", "@leave 0", "@split 0", "@end 0", "@short 1"]
+    said = Transcript(clscope, script, "b @short item 1 if j == 1", *["n"] * 6, "c", "p total")
+    assert said.places == ["@short 0", "@test 0", "@leave 0", "@split 0", "@rest 0", "@end 0", "@short 1"]
     assert said.value("p total") == "0"
 
 
@@ -49,7 +63,16 @@ def test_going_back_restores_memory(clscope):
         *["b @end item 8", "c", "p sums[1]", "reverse-step", "print sums[1]"],
         *["delete", "b @barrier item 2", "reverse-continue", "p sums[0]", "rs", "rs", "reverse-next", "rn 5", "rc"],
     )
-    assert said.places == ["@end 8", "@store 8", "@barrier 2", "@return 2", "@square 2", "@load 2", "@first 2", "@first 0"]
+    assert said.places == [
+        "@end 8",
+        "@store 8",
+        "@barrier 2",
+        "@return 2",
+        "@square 2",
+        "@load 2",
+        "@first 2",
+        "@first 0",
+    ]
     assert [said.value(each) for each in ("p sums[1]", "print sums[1]", "p sums[0]")] == ["1100", "0", "0"]
     assert "No more history" in said["rn 5"]
     assert SUMS in said.output
@@ -97,7 +120,15 @@ def test_set_var_reaches_the_host_and_survives_going_back(clscope, engine):
         clscope,
         REDUCTION,
         *["tbreak @return item 9", "c", "set var r = 1081", "item 30", "item 1", "up", "set var part[0] = 7"],
-        *["set var ((global float *)values)[31] = 0", "set var l", "rc", "tbreak @last item 8", "c", "who r", "p part[0]"],
+        *[
+            "set var ((global float *)values)[31] = 0",
+            "set var l",
+            "rc",
+            "tbreak @last item 8",
+            "c",
+            "who r",
+            "p part[0]",
+        ],
         flags=["--engine", engine],
     )
     assert said["set var l"] == "Error: 'l' changes nothing\n"

@@ -93,7 +93,7 @@ def test_watchpoints_in_each_address_space(clscope, engine):
     said = Transcript(
         clscope,
         REDUCTION,
-        *["watch body.v.y", "c", "watch part[3] if part[3] > 700", "watch sums[2]", "rwatch values[17]"],
+        *["watch body.v.y", "c", "watch part[3] if part[3] > 1000", "watch sums[2]", "rwatch values[17]"],
         *["c", "c", "c", "delete 2", "watch sums[0]@4", "continue"],
         flags=["--engine", engine],
     )
@@ -101,7 +101,7 @@ def test_watchpoints_in_each_address_space(clscope, engine):
         "Watchpoint 1, sum at @body, work-item (0,0,0)",
         "Read watchpoint 4, sum at @load, work-item (17,0,0)",
         "Watchpoint 3, sum at @store, work-item (16,0,0)",
-        "Watchpoint 2, sum at @load, work-item (27,0,0)",
+        "Watchpoint 2, sum at @add, work-item (27,0,0)",
         "Watchpoint 5, sum at @store, work-item (24,0,0)",
     ]
     assert "values[17]: value = 17" in said[5]

@@ -17,9 +17,17 @@ class Terminal:
     def __init__(self, clscope, script, *flags, prefix="", env=None):
         clscope.write("script.py", script)
         command = prefix + shlex.join([str(LAUNCHER), "debug", *flags, "--", sys.executable, "script.py"])
-        environment = clscope.environment | {"TERM": "xterm", "XDG_CACHE_HOME": str(clscope.folder / "cache")} | (env or {})
+        environment = (
+            clscope.environment | {"TERM": "xterm", "XDG_CACHE_HOME": str(clscope.folder / "cache")} | (env or {})
+        )
         self.child = pexpect.spawn(
-            "sh", ["-c", command], cwd=clscope.folder, env=environment, encoding="utf-8", timeout=60, dimensions=(24, 200)
+            "sh",
+            ["-c", command],
+            cwd=clscope.folder,
+            env=environment,
+            encoding="utf-8",
+            timeout=60,
+            dimensions=(24, 200),
         )
         self.greeting = self.answer()
 

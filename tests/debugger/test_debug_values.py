@@ -43,7 +43,16 @@ ERRORS = {
     "barrier(CLK_LOCAL_MEM_FENCE)": "cannot wait for other work-items",
     "/q l": "unknown format",
 }
-OTHERS = ["p l++", "info locals", "info args", "ptype body", "ptype values", "whatis Body *", "x/5f values + 2", "x/4xb &l"]
+OTHERS = [
+    "p l++",
+    "info locals",
+    "info args",
+    "ptype body",
+    "ptype values",
+    "whatis Body *",
+    "x/5f values + 2",
+    "x/4xb &l",
+]
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +91,9 @@ def test_variables_types_and_memory(stopped):
 
 
 def test_frames_lead_from_the_kernel_into_the_host(clscope):
-    said = Transcript(clscope, REDUCTION, "b square item 3", "c", "bt", "p l", "up", "print l", "frame 2", "down 2", "p v")
+    said = Transcript(
+        clscope, REDUCTION, "b square item 3", "c", "bt", "p l", "up", "print l", "frame 2", "down 2", "p v"
+    )
     frames = said["bt"].splitlines()
     assert frames[0] == "#0  square (v=3) at @square"
     assert re.fullmatch(r"#1  sum \(.*\) at @load", frames[1])
@@ -93,7 +104,19 @@ def test_frames_lead_from_the_kernel_into_the_host(clscope):
 
 
 def test_list_and_display(clscope):
-    said = Transcript(clscope, REDUCTION, "list", "l", "list square", "list 1,2", "list 999", "display/x l + 16", "n", "undisplay 1", "next")
+    said = Transcript(
+        clscope,
+        REDUCTION,
+        "list",
+        "l",
+        "list square",
+        "list 1,2",
+        "list 999",
+        "display/x l + 16",
+        "n",
+        "undisplay 1",
+        "next",
+    )
     first = line_of(REDUCTION, "first")
     numbers = [int(line[1:5]) for line in (said["list"] + said["l"]).splitlines()]
     assert numbers == list(range(first - 5, first + 15))
@@ -133,7 +156,9 @@ def test_expressions_see_the_macros_and_types_of_their_own_line(clscope):
         *["u @loop", "p (Small)SCALE + x", "u @case", "p x + j", "u @while", "p x * 1", "p colour", "p grid[1]"],
         *["b made item 6", "c", "p a[6] + 1", "p ({ while (true) {} 1; })"],
     )
-    answers = [said.value(each) for each in ("p (Small)SCALE + x", "p x + j", "p x * 1", "p colour", "p grid[1]", "p a[6] + 1")]
+    answers = [
+        said.value(each) for each in ("p (Small)SCALE + x", "p x + j", "p x * 1", "p colour", "p grid[1]", "p a[6] + 1")
+    ]
     assert answers == ["3", "2", "5", "GREEN", "{3, 4}", "7"]
     assert said[-1].startswith("Error: the expression ")
 
@@ -184,7 +209,13 @@ def test_grids_have_the_shape_of_the_array_or_the_group(clscope):
         *["b @test item 5,1", "c", "n", "across x + y", "rs", "until @after", "local tile", "across mine"],
         *["info items", "local large", "local/a large", "local x"],
     )
-    assert rows(said["across x + y"]) == ["x + y: int", "0 1 2 3", "[0] - 1 - -", "[1] - 2 - -", "(- does not get here)"]
+    assert rows(said["across x + y"]) == [
+        "x + y: int",
+        "0 1 2 3",
+        "[0] - 1 - -",
+        "[1] - 2 - -",
+        "(- does not get here)",
+    ]
     assert rows(said["local tile"]) == [
         "tile: int [2][4]",
         "0 1 2 3",
