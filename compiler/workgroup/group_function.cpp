@@ -66,7 +66,8 @@ Function& finish(Function& function) {
     call->replaceAllUsesWith(ConstantInt::getFalse(call->getType()));
     call->eraseFromParent();
   }
-  for (CallInst* call : reverse(callsTo(function, abi::kAbandon))) {
+  const auto abandons = callsTo(function, abi::kAbandon);
+  for (CallInst* call : reverse(abandons)) {
     BasicBlock* block = call->getParent();
     changeToUnreachable(call);
     block->getTerminator()->eraseFromParent();
