@@ -20,7 +20,7 @@ x = np.ones(32, dtype=np.float32)
 current = cl.Buffer(ctx, mf.READ_ONLY | mf.COPY_HOST_PTR, hostbuf=x)
 following = cl.Buffer(ctx, mf.READ_WRITE, x.nbytes)
 decay = prg.decay
-for step in range(2):
+for _ in range(2):
     decay(queue, x.shape, (8,), current, following)
     current, following = following, current
 queue.finish()

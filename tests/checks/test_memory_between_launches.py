@@ -135,7 +135,7 @@ def test_written_elements_are_tracked_through_commands(context, queue, launch, f
 
 def linked_nodes(context, values):
     nodes = [cl.fsvm_empty(context, 2, np.uint64) for _ in values]
-    for node, following, value in zip(nodes, [*nodes[1:], None], values):
+    for node, following, value in zip(nodes, [*nodes[1:], None], values, strict=True):
         node[:] = 0 if following is None else following.ctypes.data, value
     return nodes
 

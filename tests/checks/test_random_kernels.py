@@ -21,9 +21,9 @@ FENCES = {"tile": "CLK_LOCAL_MEM_FENCE", "data": "CLK_GLOBAL_MEM_FENCE"}
 # Each means the same in C and in Python. x and y are global ids, i is the global linear id, l the local one and k a
 # loop's counter.
 INDICES = {
-    "data": ["i", "i", "i + {a}", "i ^ {p}", "i / {p}", "(i + {a}) % {n}", "x * {h} + y", "i * 2 + k % 2", "{n} - 1 - i",
-             "y * ({w} - 1) + x", "i + k * {n}", "(i & ~{p}) + (i & {p})", "min(i, {n} - {a})", "i | {p}", "(i >> 1) * 2 + 1",
-             "i / {a} * {a} + i % {a}", "x * y", "max(i - {a}, 0)", "(i & {a}) + (i >> 3) * 8"],
+    "data": ["i", "i", "i + {a}", "i ^ {p}", "i / {p}", "(i + {a}) % {n}", "x * {h} + y", "i * 2 + k % 2", "i | {p}",
+             "{n} - 1 - i", "y * ({w} - 1) + x", "i + k * {n}", "(i & ~{p}) + (i & {p})", "min(i, {n} - {a})", "x * y",
+             "(i >> 1) * 2 + 1", "i / {a} * {a} + i % {a}", "max(i - {a}, 0)", "(i & {a}) + (i >> 3) * 8"],
     "tile": ["l", "l", "l", "l ^ {p}", "{m} - 1 - l", "(l + k) % {m}", "l + {a}", "l / 2", "i % {m}", "k", "x % {p}"],
 }  # fmt: skip
 GUARDS = [
