@@ -31,7 +31,7 @@ std::string readBuildId() {
   std::string id;
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_NOTE) continue;
-    for (const unsigned char byte : findBuildId({image + segment.p_offset, segment.p_filesz})) {
+    for (const unsigned char byte : findBuildId({image + segment.p_vaddr, segment.p_filesz})) {
       id += fmt::format("{:02x}", byte);
     }
   }

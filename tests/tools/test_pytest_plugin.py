@@ -59,7 +59,7 @@ def test_pdb_opens_the_kernel_debugger_at_the_finding(clscope, terminal):
     clscope.write("test_suite.py", "from kernels import *\ndef test_bug(): fill(*arguments); overrun(*arguments)")
     child = terminal(*PYTEST, "--pdb")
     child.expect_exact("(clscope) ")
-    assert "error: out-of-bounds" in child.before
+    assert "out-of-bounds: read of a[8]" in child.before
     child.sendline("print get_global_id(0)")
     child.expect_exact("$1 = 7")
     child.sendline("continue")
