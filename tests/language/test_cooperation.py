@@ -3,6 +3,7 @@
 import numpy as np
 import pyopencl as cl
 import pytest
+
 from kernels import WITH_HALF, build, launch
 
 pytestmark = pytest.mark.kernel
@@ -77,9 +78,10 @@ def test_collectives(queue):
     check_rows(queue, references, np.random.default_rng(0).integers(-50, 50, ITEMS, np.int32))
 
 
-def test_floats_are_summed_in_order(queue):
+def test_floats_are_combined_in_a_fixed_pattern(queue):
     references = {
-        "r = work_group_reduce_add(x)": by_group(lambda g: np.cumsum(g)[-1]),
+        "r = work_group_reduce_add(x)": by_group(lambda g: np.cumsum([np.cumsum(g[c::16])[-1] for c in range(16)])[-1]),
+        "r = work_group_scan_inclusive_add(x)": by_group(np.cumsum),
         "r = sub_group_scan_exclusive_min(x)": by_sub_group(lambda s: np.minimum.accumulate([np.inf, *s[:-1]])),
     }
     check_rows(queue, references, np.random.default_rng(0).normal(size=ITEMS).astype(np.float32), "float")

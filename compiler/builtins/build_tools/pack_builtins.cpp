@@ -26,7 +26,7 @@ using namespace llvm;
 constexpr StringLiteral kFromLibclc =
     " abs abs_diff add_sat clamp clz ctz hadd mad_hi mad_sat max min mul_hi popcount rhadd rotate sub_sat upsample"
     " degrees mix radians sign step"
-    " cbrt ceil copysign fabs floor fma frexp ilogb lgamma lgamma_r logb mad modf nan nextafter rint rsqrt sqrt trunc ";
+    " ceil copysign fabs floor fma frexp ilogb lgamma lgamma_r logb mad modf nan nextafter rint rsqrt sqrt trunc ";
 
 [[noreturn]] void fail(const Twine& message) { reportFatalUsageError(message); }
 

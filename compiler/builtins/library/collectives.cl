@@ -16,7 +16,7 @@ BUILTIN uint get_enqueued_num_sub_groups(void) {
 }
 
 typedef enum { WorkGroup, SubGroup } Party;
-typedef enum { Reduce, Inclusive, Exclusive } Scan;
+typedef enum { Add, Min, Max } Operation;
 
 HELPER void waitFor(Party party) {
   if (party == WorkGroup) {
@@ -26,72 +26,128 @@ HELPER void waitFor(Party party) {
   }
 }
 
-#define DEFINE_BROADCAST(T)                                                                                      \
-  HELPER T broadcast(T x, uint source, Party party) {                                                            \
-    SLOT(T, linearLocalId()) = x;                                                                                \
-    waitFor(party);                                                                                              \
-    const T result = SLOT(T, atMost(source, groupItemCount() - 1));                                              \
-    waitFor(party);                                                                                              \
-    return result;                                                                                               \
-  }                                                                                                              \
-  BUILTIN T sub_group_broadcast(T x, uint id) { return broadcast(x, subGroupMember(id), SubGroup); }             \
-  BUILTIN T work_group_broadcast(T v, size_t x) { return broadcast(v, x, WorkGroup); }                           \
-  BUILTIN T work_group_broadcast(T v, size_t x, size_t y) { return broadcast(v, linearId(x, y, 0), WorkGroup); } \
-  BUILTIN T work_group_broadcast(T v, size_t x, size_t y, size_t z) {                                            \
-    return broadcast(v, linearId(x, y, z), WorkGroup);                                                           \
-  }
+#define DEFINE_BROADCAST(T)                                                                            \
+  HELPER T valueOf(T x, uint source, Party party) {                                                    \
+    SLOT(T, linearLocalId()) = x;                                                                      \
+    waitFor(party);                                                                                    \
+    const T result = SLOT(T, source);                                                                  \
+    waitFor(party);                                                                                    \
+    return result;                                                                                     \
+  }                                                                                                    \
+  BUILTIN T sub_group_broadcast(T x, uint id) { return valueOf(x, subGroupMember(id), SubGroup); }     \
+  BUILTIN T work_group_broadcast(T v, size_t x, size_t y, size_t z) {                                  \
+    return valueOf(v, atMost(linearId(x, y, z), groupItemCount() - 1), WorkGroup);                     \
+  }                                                                                                    \
+  BUILTIN T work_group_broadcast(T v, size_t x, size_t y) { return work_group_broadcast(v, x, y, 0); } \
+  BUILTIN T work_group_broadcast(T v, size_t x) { return work_group_broadcast(v, x, 0, 0); }
 
 FOR_EACH_SCALAR(DEFINE_BROADCAST)
 
-/// The first work-item combines all values in order, so sums of floats are the same in every mode.
-#define DEFINE_SCAN(T, name, COMBINED, IDENTITY)                                                   \
-  HELPER T scan_##name(T x, Scan scan, Party party) {                                              \
-    const uint item = linearLocalId();                                                             \
-    SLOT(T, item) = x;                                                                             \
-    waitFor(party);                                                                                \
-    const uint first = party == WorkGroup ? 0 : subGroupStart();                                   \
-    if (item == first) {                                                                           \
-      const uint end = first + (party == WorkGroup ? groupItemCount() : subGroupItemCount());      \
-      T a = SLOT(T, first);                                                                        \
-      if (scan == Exclusive) SLOT(T, first) = IDENTITY;                                            \
-      for (uint i = first + 1; i < end; ++i) {                                                     \
-        const T b = SLOT(T, i);                                                                    \
-        if (scan == Exclusive) SLOT(T, i) = a;                                                     \
-        a = COMBINED;                                                                              \
-        if (scan == Inclusive) SLOT(T, i) = a;                                                     \
-      }                                                                                            \
-      for (uint i = first; scan == Reduce && i < end; ++i) SLOT(T, i) = a;                         \
-    }                                                                                              \
-    waitFor(party);                                                                                \
-    return SLOT(T, item);                                                                          \
-  }                                                                                                \
-  BUILTIN T work_group_reduce_##name(T x) { return scan_##name(x, Reduce, WorkGroup); }            \
-  BUILTIN T work_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, WorkGroup); } \
-  BUILTIN T work_group_scan_exclusive_##name(T x) { return scan_##name(x, Exclusive, WorkGroup); } \
-  BUILTIN T sub_group_reduce_##name(T x) { return scan_##name(x, Reduce, SubGroup); }              \
-  BUILTIN T sub_group_scan_inclusive_##name(T x) { return scan_##name(x, Inclusive, SubGroup); }   \
-  BUILTIN T sub_group_scan_exclusive_##name(T x) { return scan_##name(x, Exclusive, SubGroup); }
+#define DEFINE_INTEGER_OPERATIONS(T, LEAST, LARGEST)                                          \
+  HELPER T combined(Operation operation, T a, T b) {                                          \
+    return operation == Add ? (T)((ulong)a + b) : (operation == Min ? b < a : b > a) ? b : a; \
+  }                                                                                           \
+  HELPER T identity(Operation operation, T type) { return operation == Add ? 0 : operation == Min ? LARGEST : LEAST; }
 
-#define DEFINE_INTEGER_SCANS(T, LEAST, LARGEST) \
-  DEFINE_SCAN(T, add, (ulong)a + (ulong)b, 0)   \
-  DEFINE_SCAN(T, min, b < a ? b : a, LARGEST)   \
-  DEFINE_SCAN(T, max, b > a ? b : a, LEAST)
+#define DEFINE_FLOAT_OPERATIONS(T)                                                \
+  HELPER T combined(Operation operation, T a, T b) {                              \
+    return operation == Add ? a + b : operation == Min ? fmin(a, b) : fmax(a, b); \
+  }                                                                               \
+  HELPER T identity(Operation operation, T type) {                                \
+    return operation == Add ? 0 : operation == Min ? INFINITY : -INFINITY;        \
+  }
 
-#define DEFINE_FLOAT_SCANS(T)               \
-  DEFINE_SCAN(T, add, a + b, 0)             \
-  DEFINE_SCAN(T, min, fmin(a, b), INFINITY) \
-  DEFINE_SCAN(T, max, fmax(a, b), -INFINITY)
+DEFINE_INTEGER_OPERATIONS(char, CHAR_MIN, CHAR_MAX)
+DEFINE_INTEGER_OPERATIONS(uchar, 0, UCHAR_MAX)
+DEFINE_INTEGER_OPERATIONS(short, SHRT_MIN, SHRT_MAX)
+DEFINE_INTEGER_OPERATIONS(ushort, 0, USHRT_MAX)
+DEFINE_INTEGER_OPERATIONS(int, INT_MIN, INT_MAX)
+DEFINE_INTEGER_OPERATIONS(uint, 0, UINT_MAX)
+DEFINE_INTEGER_OPERATIONS(long, LONG_MIN, LONG_MAX)
+DEFINE_INTEGER_OPERATIONS(ulong, 0, ULONG_MAX)
+DEFINE_FLOAT_OPERATIONS(float)
+DEFINE_FLOAT_OPERATIONS(double)
 
-DEFINE_INTEGER_SCANS(char, CHAR_MIN, CHAR_MAX)
-DEFINE_INTEGER_SCANS(uchar, 0, UCHAR_MAX)
-DEFINE_INTEGER_SCANS(short, SHRT_MIN, SHRT_MAX)
-DEFINE_INTEGER_SCANS(ushort, 0, USHRT_MAX)
-DEFINE_INTEGER_SCANS(int, INT_MIN, INT_MAX)
-DEFINE_INTEGER_SCANS(uint, 0, UINT_MAX)
-DEFINE_INTEGER_SCANS(long, LONG_MIN, LONG_MAX)
-DEFINE_INTEGER_SCANS(ulong, 0, ULONG_MAX)
-DEFINE_FLOAT_SCANS(float)
-DEFINE_FLOAT_SCANS(double)
+// Values are combined in a fixed pattern, so sums of floats are the same in every mode.
+
+/// Each of this many work-items reduces a column of the values, which makes rows of vectors.
+#define COLUMNS 16u
+
+#define DEFINE_WORK_GROUP_PATTERNS(T)                                                       \
+  HELPER T workGroupReduction(Operation operation, T x) {                                   \
+    const uint item = linearLocalId();                                                      \
+    SLOT(T, item) = x;                                                                      \
+    waitFor(WorkGroup);                                                                     \
+    if (item < COLUMNS) {                                                                   \
+      for (uint row = COLUMNS; row < groupItemCount(); row += COLUMNS) {                    \
+        if (row + item < groupItemCount()) x = combined(operation, x, SLOT(T, row + item)); \
+      }                                                                                     \
+      SLOT(T, item) = x;                                                                    \
+    }                                                                                       \
+    waitFor(WorkGroup);                                                                     \
+    if (item == 0) {                                                                        \
+      for (uint i = 1; i < atMost(groupItemCount(), COLUMNS); ++i)                          \
+        SLOT(T, 0) = combined(operation, SLOT(T, 0), SLOT(T, i));                           \
+    }                                                                                       \
+    waitFor(WorkGroup);                                                                     \
+    const T result = SLOT(T, 0);                                                            \
+    waitFor(WorkGroup);                                                                     \
+    return result;                                                                          \
+  }                                                                                         \
+  HELPER T workGroupScan(Operation operation, T x, bool isExclusive) {                      \
+    SLOT(T, linearLocalId()) = x;                                                           \
+    waitFor(WorkGroup);                                                                     \
+    if (linearLocalId() == 0) {                                                             \
+      T before = SLOT(T, 0);                                                                \
+      if (isExclusive) SLOT(T, 0) = identity(operation, x);                                 \
+      for (uint i = 1; i < groupItemCount(); ++i) {                                         \
+        const T after = combined(operation, before, SLOT(T, i));                            \
+        SLOT(T, i) = isExclusive ? before : after;                                          \
+        before = after;                                                                     \
+      }                                                                                     \
+    }                                                                                       \
+    waitFor(WorkGroup);                                                                     \
+    return SLOT(T, linearLocalId());                                                        \
+  }
+
+/// A loop in one work-item would leave most lanes of a vector idle. Here all take part, with doubling reach.
+#define DEFINE_SUB_GROUP_PATTERNS(T)                                                                        \
+  HELPER T earlierValue(T x, uint distance) {                                                               \
+    SLOT(T, linearLocalId()) = x;                                                                           \
+    waitFor(SubGroup);                                                                                      \
+    if (subGroupLocalId() >= distance) x = SLOT(T, linearLocalId() - distance);                             \
+    waitFor(SubGroup);                                                                                      \
+    return x;                                                                                               \
+  }                                                                                                         \
+  HELPER T subGroupScan(Operation operation, T x, bool isExclusive) {                                       \
+    for (uint distance = 1; distance < __clscope_launch.subGroupSize; distance *= 2) {                      \
+      const T earlier = earlierValue(x, distance);                                                          \
+      if (subGroupLocalId() >= distance) x = combined(operation, earlier, x);                               \
+    }                                                                                                       \
+    if (!isExclusive) return x;                                                                             \
+    const T previous = earlierValue(x, 1);                                                                  \
+    return subGroupLocalId() == 0 ? identity(operation, x) : previous;                                      \
+  }                                                                                                         \
+  HELPER T subGroupReduction(Operation operation, T x) {                                                    \
+    return valueOf(subGroupScan(operation, x, false), subGroupStart() + subGroupItemCount() - 1, SubGroup); \
+  }
+
+#define DEFINE_OPERATION(T, name, OPERATION)                                                     \
+  BUILTIN T work_group_reduce_##name(T x) { return workGroupReduction(OPERATION, x); }           \
+  BUILTIN T work_group_scan_inclusive_##name(T x) { return workGroupScan(OPERATION, x, false); } \
+  BUILTIN T work_group_scan_exclusive_##name(T x) { return workGroupScan(OPERATION, x, true); }  \
+  BUILTIN T sub_group_reduce_##name(T x) { return subGroupReduction(OPERATION, x); }             \
+  BUILTIN T sub_group_scan_inclusive_##name(T x) { return subGroupScan(OPERATION, x, false); }   \
+  BUILTIN T sub_group_scan_exclusive_##name(T x) { return subGroupScan(OPERATION, x, true); }
+
+#define DEFINE_SCANS(T)         \
+  DEFINE_WORK_GROUP_PATTERNS(T) \
+  DEFINE_SUB_GROUP_PATTERNS(T)  \
+  DEFINE_OPERATION(T, add, Add) \
+  DEFINE_OPERATION(T, min, Min) \
+  DEFINE_OPERATION(T, max, Max)
+
+FOR_EACH_COMPUTED_SCALAR(DEFINE_SCANS)
 
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min(predicate != 0); }
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max(predicate != 0); }

@@ -24,7 +24,10 @@ HELPER uint subGroupMember(uint id) {
   return atMost(subGroupStart() + (id & (__clscope_launch.subGroupSize - 1)), groupItemCount() - 1);
 }
 
-#define FOR_EACH_SCALAR(DEFINE)                                                                               \
-  DEFINE(char)                                                                                                \
-  DEFINE(uchar) DEFINE(short) DEFINE(ushort) DEFINE(int) DEFINE(uint) DEFINE(long) DEFINE(ulong) DEFINE(half) \
-      DEFINE(float) DEFINE(double)
+/// Halves are moved as they are, but computed as floats.
+// clang-format off
+#define FOR_EACH_COMPUTED_SCALAR(DEFINE) \
+  DEFINE(char) DEFINE(uchar) DEFINE(short) DEFINE(ushort) DEFINE(int) DEFINE(uint) DEFINE(long) DEFINE(ulong) \
+  DEFINE(float) DEFINE(double)
+#define FOR_EACH_SCALAR(DEFINE) FOR_EACH_COMPUTED_SCALAR(DEFINE) DEFINE(half)
+// clang-format on

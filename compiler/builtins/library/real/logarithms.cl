@@ -12,30 +12,28 @@ HELPER Real logNearOne(Real f) {
   return s * (z * series - f) + f;
 }
 
-HELPER Real orSpecial(Real result, Real x) { return hasFiniteLog(x) ? result : specialLog(x); }
-
 BUILTIN Real log(Real x) {
   const Reduced r = reduced(x);
-  return orSpecial(r.k * LN2_HIGH + (r.k * LN2_LOW + logNearOne(r.f)), x);
+  return r.k * LN2_HIGH + (r.k * LN2_LOW + logNearOne(r.f));
 }
 
 BUILTIN Real log2(Real x) {
   const Reduced r = reduced(x);
-  return orSpecial(logNearOne(r.f) * (Real)M_LOG2E + r.k, x);
+  return logNearOne(r.f) * (Real)M_LOG2E + r.k;
 }
 
 BUILTIN Real log10(Real x) {
   const Reduced r = reduced(x);
-  return orSpecial(r.k * LOG10_2_HIGH + (logNearOne(r.f) * (Real)M_LOG10E + r.k * LOG10_2_LOW), x);
+  return r.k * LOG10_2_HIGH + (logNearOne(r.f) * (Real)M_LOG10E + r.k * LOG10_2_LOW);
 }
 
 /// ln(1 + x) + doublings ln(2).
 HELPER Real logOfOnePlus(Real x, Real doublings) {
   const Real sum = 1 + x;
-  const Real lost = (x - (sum - 1)) / sum;
   const Reduced r = reduced(sum);
+  const Real lost = isFinite(r) ? (x - (sum - 1)) / sum : 0;
   const Real k = r.k + doublings;
-  return orSpecial(k * LN2_HIGH + (logNearOne(r.f) + (k * LN2_LOW + lost)), sum);
+  return k * LN2_HIGH + (logNearOne(r.f) + (k * LN2_LOW + lost));
 }
 
 BUILTIN Real log1p(Real x) { return withSignOf(logOfOnePlus(x, 0), x); }

@@ -11,7 +11,7 @@ HELPER float power(float a, double y, double yLow) {
   const double square = s * s;
   const double logarithm = s * POLYNOMIAL(square, 2.8853900817901414, 0.9617966732789591, 0.5770835956486255,
                                           0.41167213966299415, 0.34073992415568943) +
-                           (hasFiniteLog(a) ? r.k : specialLog(a));
+                           r.k;
   const double z = atMost(200.0, atLeast(-200.0, y * logarithm));
   const double rounded = z + (0x1.8p52 + 1023);
   const double rest = z - (rounded - (0x1.8p52 + 1023));
@@ -31,9 +31,8 @@ HELPER double2 product(double2 a, double b) {
   return (double2)(high, a.y * b + fused(a.x, b, -high));
 }
 
-/// ln(a) = k ln(2) + 2s + 2/3 s^3 + ..., to about 64 bits.
-HELPER double2 wideLog(double a) {
-  const Reduced r = reduced(a);
+/// The logarithm, k ln(2) + 2s + 2/3 s^3 + ..., to about 64 bits.
+HELPER double2 wideLog(Reduced r) {
   const double2 divisor = exactSum(2, r.f);
   const double reciprocal = 1 / divisor.x;
   const double s = r.f * reciprocal;
@@ -53,8 +52,9 @@ HELPER double2 wideLog(double a) {
 
 /// a^(y + yLow) for a >= 0.
 HELPER double power(double a, double y, double yLow) {
-  double2 logarithm = wideLog(a);
-  logarithm.x = hasFiniteLog(a) ? logarithm.x : specialLog(a);
+  const Reduced r = reduced(a);
+  double2 logarithm = wideLog(r);
+  logarithm.x = isFinite(r) ? logarithm.x : r.k;
   const double2 z = product(logarithm, y);
   const double low = yLow * logarithm.x + z.y;
   return valueOf(naturalExponential(limited(z.x, -EXP_LIMIT, EXP_LIMIT), magnitude(z.x) < EXP_LIMIT ? low : 0));
@@ -87,6 +87,24 @@ BUILTIN Real rootn(Real x, int n) {
   const double y = 1.0 / n;
   const Real size = power(magnitude(x), y, fused(-y, (double)n, 1.0) * y);
   return n == 0 || (x < 0 && (n & 1) == 0) ? NAN : flipSign(size, n & 1 ? signBitOf(x) : 0);
+}
+
+/// A step of Halley's method, which triples the number of right bits.
+HELPER Real betterCubeRoot(Real root, Real x) {
+  const Real square = root * root;
+  const Real shortfall = fused(-square, root, x) - fused(root, root, -square) * root;
+  return root + root * shortfall / (3 * x - 2 * shortfall);
+}
+
+BUILTIN Real cbrt(Real x) {
+  const Reduced r = reduced(magnitude(x));
+  const Exponential third = powerOfTwoNear(r.k, 1.0 / 3);
+  const Real spare = r.k - 3 * third.n;
+  const Real rest = (1 + r.f) * (spare < 0 ? 0.5f : 1 + spare);
+  const Real root =
+      betterCubeRoot(betterCubeRoot(POLYNOMIAL(rest, 0.48144308f, 0.7302727f, -0.24568549f, 0.037124194f), rest), rest);
+  const Real result = withSignOf(root * fromBits((third.exponent - EXPONENT_BIAS) << FRACTION_BITS), x);
+  return isFinite(r) ? result : x;
 }
 
 #if REAL_BITS == 64

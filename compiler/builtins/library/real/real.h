@@ -24,11 +24,11 @@ typedef BY_WIDTH(uint, ulong) Bits;
 /// Adding this rounds a small number to a whole one, and leaves that in the low bits.
 #define ROUNDER (1.5f * LEAST_WHOLE)
 
-/// The high part has so few bits that its product with an exponent is exact.
-#define LN2_HIGH BY_WIDTH(0x1.62e4p-1f, 0x1.62e42fefa4p-1)
-#define LN2_LOW BY_WIDTH(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43)
-#define LOG10_2_HIGH BY_WIDTH(0x1.344p-2f, 0x1.34413509f8p-2)
-#define LOG10_2_LOW BY_WIDTH(0x1.3509f8p-18f, -0x1.80433b83b532ap-44)
+/// The high part has so few bits that its product with an exponent is exact. Both parts are positive.
+#define LN2_HIGH BY_WIDTH(0x1.62e4p-1f, 0x1.62e42fefa3p-1)
+#define LN2_LOW BY_WIDTH(0x1.7f7d1cp-20f, 0x1.3de6af278ece6p-42)
+#define LOG10_2_HIGH BY_WIDTH(0x1.344p-2f, 0x1.34413509f7p-2)
+#define LOG10_2_LOW BY_WIDTH(0x1.3509f8p-18f, 0x1.3fde623e2566bp-43)
 
 #define magnitude __builtin_elementwise_abs
 #define withSignOf __builtin_elementwise_copysign
@@ -45,11 +45,18 @@ HELPER Real flipSign(Real x, Bits signBit) { return fromBits(bitsOf(x) ^ signBit
 /// A NaN stays.
 HELPER Real limited(Real x, Real least, Real largest) { return atMost(largest, atLeast(least, x)); }
 
-#define DEFINE_HORNER(T)                                                                    \
-  HELPER T horner(T x, private const T* coefficients, int count) {                          \
-    T sum = coefficients[count - 1];                                                        \
-    _Pragma("unroll") for (int i = count - 2; i >= 0; --i) sum = sum * x + coefficients[i]; \
-    return sum;                                                                             \
+/// Horner's rule. A long polynomial is bound by latency, so its small terms are summed in two chains at once.
+#define DEFINE_HORNER(T)                                                                                \
+  HELPER T chain(T x, private const T* coefficients, int first, int last, int step) {                   \
+    T sum = coefficients[last];                                                                         \
+    _Pragma("unroll") for (int i = last - step; i >= first; i -= step) sum = sum * x + coefficients[i]; \
+    return sum;                                                                                         \
+  }                                                                                                     \
+  HELPER T horner(T x, private const T* coefficients, int count) {                                      \
+    if (count < 7) return chain(x, coefficients, 0, count - 1, 1);                                      \
+    const T even = chain(x * x, coefficients, 2, (count - 1) & ~1, 2);                                  \
+    const T odd = chain(x * x, coefficients, 1, (count - 2) | 1, 2);                                    \
+    return (even * x + odd) * x + coefficients[0];                                                      \
   }
 DEFINE_HORNER(float)
 DEFINE_HORNER(double)
