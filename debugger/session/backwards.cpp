@@ -86,7 +86,7 @@ Past Session::lastWrite(const std::string& expression) {
   const Value target = evaluator_->locate(context(run.frame), expression);
   Past past = writesTo(target, run.now.when, 1);
   if (!past.writes.empty() || target.address->space != Address::Space::Global) return past;
-  const UndoLog& log = run.timeline.stage().log;
+  const UndoLog& log = run.timeline.log();
   if (const std::optional<uint64_t> group = log.lastWriter(*target.address)) return writesTo(target, endOf(*group), 1);
   return {.forgotten = log.hasForgotten(*target.address)};
 }

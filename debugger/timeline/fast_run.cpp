@@ -21,12 +21,12 @@ std::vector<abi::HostFunction> FastRun::hooks() {
       hostFunction(
           hook::kWrite,
           +[](FastRun* self, uint64_t /*place*/, Bytes at, size_t size) {
-            self->stage_.saveIfGlobal({at, size});
+            self->stage_.saveIfGlobal({at, size}, self->log_);
             self->watch(&Alarm::writes, at, size);
           }),
       hostFunction(
           hook::kShadowWrite,
-          +[](FastRun* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}); }),
+          +[](FastRun* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}, self->log_); }),
       hostFunction(
           hook::kChecked,
           +[](FastRun* self) {
@@ -46,7 +46,6 @@ std::vector<abi::HostFunction> FastRun::hooks() {
 bool FastRun::run(const compiler::CompiledKernel& code, uint64_t group) {
   // The interpreter starts from zeros too, so that a kernel that reads unwritten memory does the same in both.
   std::ranges::fill(worker_.localMemory(), std::byte{});
-  stage_.log.beginGroup(group);
   stage_.setContext(worker_.groupBlock(), this);
   worker_.runGroups(code, group, group + 1);
   timer_ = {};

@@ -26,8 +26,8 @@ class FastRun {
   };
 
   /// `alarm` may be null.
-  FastRun(Stage& stage, runtime::Worker& worker, const Alarm* alarm, Patience patience)
-      : stage_(stage), worker_(worker), alarm_(alarm), patience_(patience) {}
+  FastRun(Stage& stage, UndoLog& log, runtime::Worker& worker, const Alarm* alarm, Patience patience)
+      : stage_(stage), log_(log), worker_(worker), alarm_(alarm), patience_(patience) {}
 
   static std::vector<abi::HostFunction> hooks();
 
@@ -41,6 +41,7 @@ class FastRun {
   std::byte* guard(std::byte* address, size_t size);
 
   Stage& stage_;
+  UndoLog& log_;
   runtime::Worker& worker_;
   const Alarm* alarm_;
   Patience patience_;

@@ -11,8 +11,9 @@ namespace clscope::debugger {
 using Kind = Event::Kind;
 using interpreter::wordOf;
 
-Replay::Replay(Stage& stage, runtime::Worker& worker, uint64_t group)
+Replay::Replay(Stage& stage, UndoLog& log, runtime::Worker& worker, uint64_t group)
     : stage_(stage),
+      log_(log),
       worker_(worker),
       info_(stage.forms.info()),
       event_{.when = {group, 0}},
@@ -21,7 +22,6 @@ Replay::Replay(Stage& stage, runtime::Worker& worker, uint64_t group)
       problemsTaken_(problemsAnnounced_) {
   std::ranges::fill(worker.localMemory(), std::byte{});
   std::ranges::fill(stage.runner.privateMemory(), std::byte{});
-  stage.log.beginGroup(group);
   stage.setContext(worker.groupBlock(), this);
   worker.setPrivateMemory(stage.runner.privateMemory());
   worker.beginGroup(group);
@@ -48,7 +48,7 @@ std::vector<abi::HostFunction> Replay::hooks() {
           hook::kWritten, +[](Replay* self) { self->announce(Kind::Write, self->writePlace_, self->writeTarget_); }),
       hostFunction(
           hook::kShadowWrite,
-          +[](Replay* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}); }),
+          +[](Replay* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}, self->log_); }),
       hostFunction(
           hook::kChecked,
           +[](Replay* self, uint64_t place) {
@@ -102,7 +102,7 @@ void Replay::beforeWrite(uint64_t place, std::span<std::byte> bytes) {
   const Address address = stableAddress(bytes);
   isFirstWrite_ = isUnwritten(address);
   if (address.space == Address::Space::Global) {
-    stage_.saveIfGlobal(bytes);
+    stage_.saveIfGlobal(bytes, log_);
   } else {
     markWritten(address, true);
   }
@@ -175,7 +175,7 @@ bool Replay::wasJustEdited(const Address& address) const {
 void Replay::apply(const Edit& edit) {
   const std::span<std::byte> target = bytesAt(edit.address);
   if (edit.address.space == Address::Space::Global) {
-    stage_.saveIfGlobal(target);
+    stage_.saveIfGlobal(target, log_);
   } else {
     markWritten(edit.address, true);
   }

@@ -18,7 +18,7 @@ class Replay {
   };
 
   /// Global memory must be as the earlier groups left it.
-  Replay(Stage& stage, runtime::Worker& worker, uint64_t group);
+  Replay(Stage& stage, UndoLog& log, runtime::Worker& worker, uint64_t group);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
@@ -63,6 +63,7 @@ class Replay {
   size_t indexOf(const Address& address) const;
 
   Stage& stage_;
+  UndoLog& log_;
   runtime::Worker& worker_;
   const compiler::DebugInfo& info_;
   Event event_;

@@ -38,11 +38,11 @@ struct Stage {
         runner(forms.bytecode(), runtime::volume(launched.range.local)) {}
 
   /// Call it before overwriting these bytes. It passes over all that does not outlive a group.
-  void saveIfGlobal(std::span<std::byte> bytes) {
+  void saveIfGlobal(std::span<std::byte> bytes, UndoLog& log) {
     if (memory.find(bytes.data(), bytes.size()) != nullptr) log.save(bytes);
   }
 
-  void saveIfGlobalShadow(std::span<std::byte> bytes) {
+  void saveIfGlobalShadow(std::span<std::byte> bytes, UndoLog& log) {
     if (memory.isInShadow(bytes.data())) log.save(bytes);
   }
 
@@ -54,7 +54,7 @@ struct Stage {
   const runtime::Launch& launch;
   KernelForms& forms;
   LaunchMemory memory;
-  UndoLog log;
+
   std::vector<Edit> edits;
   interpreter::GroupRunner runner;
 };

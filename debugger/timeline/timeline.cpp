@@ -4,18 +4,31 @@
 
 #include "debugger/timeline/interrupt.h"
 #include "runtime/checks/launch_checks.h"
+#include "runtime/launch/kernel_tiers.h"
 
 namespace clscope::debugger {
+namespace {
+
+/// Asks the kernel's ordinary form. Looking for races takes most of a large launch's time.
+bool isProvedRaceFree(const runtime::Launch& launch) {
+  constexpr uint64_t kItemsWorthAProof = 1U << 16U;
+  return runtime::volume(launch.range.global) >= kItemsWorthAProof &&
+         !runtime::Execution(launch, launch.code->tiers({}).kernel()).checks()->watchesRaces();
+}
+
+}  // namespace
 
 Timeline::Timeline(const runtime::Launch& launch, KernelForms& forms)
-    : stage_(launch, forms), groupCount_(runtime::volume(launch.range.groupCount())) {}
+    : stage_(launch, forms),
+      groupCount_(runtime::volume(launch.range.groupCount())),
+      isRaceFree_(isProvedRaceFree(launch)) {}
 
 Timeline::~Timeline() = default;
 
 Replay& Timeline::open(uint64_t group) {
   moveTo(group);
   replayExecution_ = newExecution();
-  return replay_.emplace(stage_, replayExecution_->worker(0), group);
+  return replay_.emplace(stage_, replayLog_, replayExecution_->worker(0), group);
 }
 
 Replay& Timeline::seek(Moment moment) {
@@ -39,6 +52,10 @@ uint64_t Timeline::scan(uint64_t first, uint64_t end, const Alarm& alarm, bool s
   rewindTo(std::min(first, realPosition_));
   Leg leg{.triggers = &alarm.triggers};
   while (position_ < end) {
+    if (alarm.empty() || position_ < first || (position_ == first && skipAlarmInFirst)) {
+      redoTo(alarm.empty() ? end : first + (skipAlarmInFirst ? 1 : 0));
+      if (position_ == end) break;
+    }
     const uint64_t group = position_;
     const bool listens = group > first || (group == first && !skipAlarmInFirst);
     if (listens && !alarm.empty() && !isCompiled(group)) return group;
@@ -56,7 +73,9 @@ uint64_t Timeline::scan(uint64_t first, uint64_t end, const Alarm& alarm, bool s
 void Timeline::edit(const Address& address, std::vector<std::byte> bytes) {
   replay_->apply(stage_.edits.emplace_back(Edit{replay_->editTime(), address, std::move(bytes)}));
   groupsEnded_ = std::min(groupsEnded_, position_);
-  if (realPosition_ > position_) restartRealExecution();
+  log_.forgetFuture(position_);
+  if (std::exchange(isRaceFree_, false) || realPosition_ > position_) restartRealExecution();
+  repeat_.reset();
   problemsCollected_ = 0;
   findings_.clear();
 }
@@ -74,7 +93,7 @@ runtime::LaunchResult Timeline::finish() {
 void Timeline::moveTo(uint64_t group) {
   closeReplay();
   rewindTo(group);
-  while (position_ < group) {
+  for (redoTo(group); position_ < group; redoTo(group)) {
     runNextGroup({});
     throwIfInterrupted();
   }
@@ -83,15 +102,20 @@ void Timeline::moveTo(uint64_t group) {
 void Timeline::closeReplay() {
   if (!replay_) return;
   replay_.reset();
-  const uint64_t reached = stage_.log.rewindTo(position_);
-  if (std::exchange(position_, reached) != reached) repeat_.reset();
+  replayLog_.rewindTo(0);
+  replayLog_.forgetFuture(0);
   replayExecution_.reset();
 }
 
 void Timeline::rewindTo(uint64_t group) {
   if (group >= position_) return;
-  position_ = stage_.log.rewindTo(group);
+  position_ = log_.rewindTo(group);
   repeat_.reset();
+}
+
+void Timeline::redoTo(uint64_t group) {
+  // The real execution must not be overtaken: it has yet to see the groups after it.
+  position_ = log_.redoTo(position_, position_ <= realPosition_ ? std::min(group, realPosition_) : group);
 }
 
 bool Timeline::hasEdits(uint64_t group) const {
@@ -104,14 +128,16 @@ Timeline::Outcome Timeline::runNextGroup(const Leg& leg) {
   const bool isReal = position_ == realPosition_;
   std::unique_ptr<runtime::Execution>& execution = isReal ? real_ : repeat_;
   if (!execution) execution = newExecution();
+  log_.beginGroup(position_);
   const Outcome outcome = isCompiled(position_) ? runCompiled(*execution, leg) : runInterpreted(*execution);
   if (isReal) collectFindings();
   if (outcome == Outcome::Abandoned || execution->interrupted()) {
-    position_ = stage_.log.rewindTo(position_);
+    position_ = log_.rewindTo(position_);
     repeat_.reset();
     if (isReal) restartRealExecution();
     return outcome == Outcome::Alarmed ? outcome : Outcome::Abandoned;
   }
+  log_.endGroup();
   groupsEnded_ = std::max(groupsEnded_, ++position_);
   if (isReal) realPosition_ = position_;
   return outcome;
@@ -125,14 +151,14 @@ Timeline::Outcome Timeline::runCompiled(runtime::Execution& execution, const Leg
     if (&execution == real_.get()) patience.knownProblems = problemsCollected_;
   }
   setInterruptible(&execution);
-  const bool raised = FastRun(stage_, execution.worker(0), leg.alarm, patience).run(code, position_);
+  const bool raised = FastRun(stage_, log_, execution.worker(0), leg.alarm, patience).run(code, position_);
   setInterruptible(nullptr);
   return raised ? Outcome::Alarmed : Outcome::Quiet;
 }
 
 Timeline::Outcome Timeline::runInterpreted(runtime::Execution& execution) {
   constexpr unsigned kEventsPerLookAtClock = 4096;
-  Replay replay(stage_, execution.worker(0), position_);
+  Replay replay(stage_, log_, execution.worker(0), position_);
   while (!replay.ended()) {
     if (interruptPending() || isCompiled(position_)) return Outcome::Abandoned;
     const Clock::time_point start = Clock::now();
@@ -155,7 +181,9 @@ void Timeline::restartRealExecution() {
 }
 
 std::unique_ptr<runtime::Execution> Timeline::newExecution() const {
-  return std::make_unique<runtime::Execution>(stage_.launch, stage_.forms.kernel().prepared());
+  auto execution = std::make_unique<runtime::Execution>(stage_.launch, stage_.forms.kernel().prepared());
+  if (isRaceFree_) execution->checks()->ruleOutRaces(execution->launchBlock());
+  return execution;
 }
 
 }  // namespace clscope::debugger

@@ -22,6 +22,8 @@ class Timeline {
   ~Timeline();
 
   Stage& stage() { return stage_; }
+  /// Of the groups before the open one.
+  const UndoLog& log() const { return log_; }
   uint64_t groupCount() const { return groupCount_; }
 
   /// The group at its start. It is the only one that is interpreted, and lasts until the next call of any method.
@@ -58,6 +60,7 @@ class Timeline {
   void moveTo(uint64_t group);
   void closeReplay();
   void rewindTo(uint64_t group);
+  void redoTo(uint64_t group);
   bool isCompiled(uint64_t group) const;
   bool hasEdits(uint64_t group) const;
   Outcome runNextGroup(const Leg& leg);
@@ -69,6 +72,9 @@ class Timeline {
 
   Stage stage_;
   uint64_t groupCount_;
+  /// Until the user changes something.
+  bool isRaceFree_;
+  UndoLog log_;
   /// Global memory is at the start of this group, apart from what the open replay has written.
   uint64_t position_ = 0;
 
@@ -81,6 +87,7 @@ class Timeline {
 
   std::unique_ptr<runtime::Execution> repeat_;
   std::unique_ptr<runtime::Execution> replayExecution_;
+  UndoLog replayLog_;
   std::optional<Replay> replay_;
 };
 

@@ -10,35 +10,57 @@ namespace clscope::debugger {
 using interpreter::addressIn;
 using interpreter::wordOf;
 
+void UndoLog::Entry::swapWithMemory() {
+  std::swap_ranges(other.begin(), other.begin() + size, addressIn<std::byte>(address));
+}
+
+void UndoLog::beginGroup(uint64_t group) {
+  forgetFuture(group);
+  group_ = group;
+}
+
 void UndoLog::save(std::span<std::byte> bytes) {
   if (entries_.size() >= kMaxEntries) foldOldest();
   if (marks_.empty() || marks_.back().group != group_) marks_.push_back({group_, foldedEntries_ + entries_.size()});
   while (!bytes.empty()) {
     Entry& entry = entries_.emplace_back();
     entry.address = wordOf(bytes.data());
-    entry.size = std::min(bytes.size(), entry.old.size());
-    std::memcpy(entry.old.data(), bytes.data(), entry.size);
+    entry.size = std::min(bytes.size(), entry.other.size());
+    std::memcpy(entry.other.data(), bytes.data(), entry.size);
     bytes = bytes.subspan(entry.size);
   }
+  entriesDone_ = entries_.size();
+}
+
+size_t UndoLog::startOf(uint64_t group) const {
+  const auto mark = std::ranges::lower_bound(marks_, group, {}, &Mark::group);
+  return mark == marks_.end() ? entries_.size() : std::max(mark->firstEntry, foldedEntries_) - foldedEntries_;
 }
 
 uint64_t UndoLog::rewindTo(uint64_t group) {
   const uint64_t target = group < earliestGroup_ ? 0 : group;
-  while (!marks_.empty() && marks_.back().group >= target) {
-    for (; !entries_.empty() && foldedEntries_ + entries_.size() > marks_.back().firstEntry; entries_.pop_back()) {
-      const Entry& entry = entries_.back();
-      std::memcpy(addressIn<void>(entry.address), entry.old.data(), entry.size);
-    }
-    marks_.pop_back();
-  }
-  if (target == 0) restoreFirstValues();
+  for (const size_t start = startOf(target); entriesDone_ > start;) entries_[--entriesDone_].swapWithMemory();
+  if (target == 0 && foldedEntries_ != 0) restoreFirstValues();
   return target;
 }
 
+uint64_t UndoLog::redoTo(uint64_t from, uint64_t group) {
+  const uint64_t target = std::min(group, groupsKnown_);
+  if (target <= from) return from;
+  for (const size_t end = startOf(target); entriesDone_ < end;) entries_[entriesDone_++].swapWithMemory();
+  return target;
+}
+
+void UndoLog::forgetFuture(uint64_t group) {
+  entries_.resize(entriesDone_);
+  while (!marks_.empty() && marks_.back().group >= group) marks_.pop_back();
+  groupsKnown_ = group;
+}
+
 std::optional<uint64_t> UndoLog::lastWriter(const Address& address) const {
-  const auto entry = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& each) {
-    return address.overlaps({.value = each.address, .size = each.size});
-  });
+  const auto entry =
+      std::find_if(entries_.rend() - static_cast<ptrdiff_t>(entriesDone_), entries_.rend(),
+                   [&](const Entry& each) { return address.overlaps({.value = each.address, .size = each.size}); });
   if (entry == entries_.rend()) return std::nullopt;
   const uint64_t index = foldedEntries_ + (entries_.rend() - entry) - 1;
   return std::prev(std::ranges::upper_bound(marks_, index, {}, &Mark::firstEntry))->group;
@@ -60,7 +82,7 @@ void UndoLog::foldOldest() {
     for (size_t byte = 0; byte < entry.size; ++byte) {
       const size_t offset = (entry.address + byte) % kPageBytes;
       if (page == nullptr || offset == 0) page = &firstValues_[(entry.address + byte) / kPageBytes];
-      if (!page->saved[offset]) page->bytes[offset] = entry.old[byte];
+      if (!page->saved[offset]) page->bytes[offset] = entry.other[byte];
       page->saved[offset] = true;
     }
   }
@@ -76,6 +98,7 @@ void UndoLog::restoreFirstValues() {
       if (page.saved[offset]) memory[offset] = page.bytes[offset];
     }
   }
+  forgetFuture(0);
   firstValues_.clear();
   foldedEntries_ = 0;
   earliestGroup_ = 0;

@@ -34,9 +34,11 @@ class SwitchBoard {
     }
     state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
     setBounds();
-    setLogs();
+    setLogs(checks_.has(FindingKind::DataRace));
     setShadows();
   }
+
+  void ruleOutRaces() const { setLogs(false); }
 
  private:
   template <typename T>
@@ -62,8 +64,8 @@ class SwitchBoard {
     }
   }
 
-  void setLogs() const {
-    const bool findsRaces = checks_.has(FindingKind::DataRace);
+  void setLogs(bool findsRaces) const {
+    state_.watchesRaces = false;
     for (Storage& storage : objects_.storages()) {
       storage.watchesRaces = findsRaces && storage.isWritten && !state_.proof->isRaceFree[storage.index];
       state_.watchesRaces |= storage.watchesRaces;
@@ -157,5 +159,7 @@ CheckedLaunch::CheckedLaunch(const Launch& launch, const compiler::PreparedKerne
     : launch(launch), kernel(kernel), plan(*kernel.checks), objects(launch, kernel, launchBlock) {
   SwitchBoard(*this, launchBlock).run();
 }
+
+void CheckedLaunch::ruleOutRaces(abi::LaunchHeader& launchBlock) { SwitchBoard(*this, launchBlock).ruleOutRaces(); }
 
 }  // namespace clscope::runtime

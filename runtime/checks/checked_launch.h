@@ -10,6 +10,8 @@ struct CheckedLaunch {
   /// Turns on the checks that it cannot prove needless, and gives them their shadows.
   CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock);
 
+  void ruleOutRaces(abi::LaunchHeader& launchBlock);
+
   const Launch& launch;
   const compiler::PreparedKernel& kernel;
   const compiler::CheckPlan& plan;

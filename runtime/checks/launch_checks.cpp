@@ -164,6 +164,10 @@ LaunchChecks::~LaunchChecks() = default;
 
 bool LaunchChecks::needsOrder() const { return state_->isInOrder; }
 
+bool LaunchChecks::watchesRaces() const { return state_->watchesRaces; }
+
+void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
+
 std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& result) {
   CheckedLaunch& launch = *state_;
   std::vector<Problem> problems;

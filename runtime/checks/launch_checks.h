@@ -48,6 +48,11 @@ class LaunchChecks {
   /// Whether the launch must run on one worker, one work-item at a time.
   bool needsOrder() const;
 
+  /// False when the launch is proved to have no race.
+  bool watchesRaces() const;
+  /// For debuggable code, which allows no proof of its own. Call it before there is a worker.
+  void ruleOutRaces(abi::LaunchHeader& launchBlock);
+
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
 
