@@ -14,6 +14,7 @@ namespace clscope::compiler {
 struct CodeStyle {
   unsigned lanes = 0;  ///< Work-items per vector. 0 leaves it to the compiler; 1 is scalar, in the interpreter's order.
   unsigned rows = 0;   ///< How many rows of the group a vector spans. 0 leaves it to the compiler.
+  bool unrollsEagerly = false;
 
   bool operator==(const CodeStyle&) const = default;
 };

@@ -15,6 +15,7 @@
 #include "compiler/workgroup/launch_constants.h"
 #include "compiler/workgroup/optimise.h"
 #include "compiler/workgroup/tiling.h"
+#include "compiler/workgroup/unrolling.h"
 
 namespace clscope::compiler {
 namespace {
@@ -75,7 +76,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   inlineCalls(entry, [](const Function&) { return true; });
   applyLaunchConstants(entry, specialisation);
   markDisjointAccesses(entry, kernel, specialisation.distinctMemory);
-  optimiseWorkItem(entry, wantsVectors, machine);
+  optimiseWorkItem(entry, wantsVectors, style.unrollsEagerly, machine);
   rejoinDeadEnds(entry);
   normaliseControlFlow(entry);
   dump(".item.ll", module);
@@ -92,6 +93,8 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   } else if (wantsVectors) {
     const std::vector<Tile> ranked = rankTiles(entry, group);
     tile = ranked.front();
+    if (hasBarriers && !style.unrollsEagerly && requestUnrolling(entry, true))
+      lowered.alternatives.push_back({.unrollsEagerly = true});
     for (const Tile other : drop_begin(ranked)) lowered.alternatives.push_back({other.lanes(), other.rows});
   }
 

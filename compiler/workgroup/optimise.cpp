@@ -23,14 +23,14 @@ void removeHints(Function& function) {
 
 }  // namespace
 
-void optimiseWorkItem(Function& entry, bool forVectors, TargetMachine& machine) {
+void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, TargetMachine& machine) {
   constexpr unsigned kMostUnrollingRounds = 4;
   if (forVectors) scalarise(entry);
   runPasses(entry,
             "lower-expect,sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
             "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg",
             &machine);
-  for (unsigned round = 0; round < kMostUnrollingRounds && requestUnrolling(entry); ++round) {
+  for (unsigned round = 0; round < kMostUnrollingRounds && requestUnrolling(entry, unrollsEagerly); ++round) {
     runPasses(entry, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,simplifycfg", &machine);
   }
   runPasses(entry,
@@ -51,7 +51,7 @@ void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
             "correlated-propagation,simplifycfg,loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),"
             "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg",
             &machine);
-  if (lanes > 1 && !target().hasMaskRegisters) widenMasksBetweenBlocks(function);
+  if (lanes > 1 && !target().hasMaskRegisters) widenMasks(function);
   runPasses(*function.getParent(), "globaldce");
 }
 

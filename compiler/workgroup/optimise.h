@@ -9,7 +9,7 @@ namespace clscope::compiler {
 
 /// Optimises the code of one work-item. `forVectors` keeps to what leaves its control flow structured, its indices
 /// narrow and its values scalar.
-void optimiseWorkItem(llvm::Function& entry, bool forVectors, llvm::TargetMachine& machine);
+void optimiseWorkItem(llvm::Function& entry, bool forVectors, bool unrollsEagerly, llvm::TargetMachine& machine);
 
 /// Optimises the code of a whole group, as the last step before machine code.
 void optimiseGroup(llvm::Function& function, unsigned lanes, llvm::TargetMachine& machine);

@@ -16,16 +16,19 @@ namespace {
 using namespace llvm;
 
 /// How many instructions a loop may grow to.
-uint64_t budgetFor(const Loop& loop) {
+uint64_t budgetFor(const Loop& loop, bool eagerly) {
   constexpr uint64_t kPlain = 100;
-  /// Each step of a tree or network then has its distance as a constant.
+  // Each step of a tree or network then has its distance as a constant.
   constexpr uint64_t kWithBarrier = 300;
-  /// The array can then live in registers.
+  constexpr uint64_t kEagerWithBarrier = 1000;
+  // The array can then live in registers.
   constexpr uint64_t kWithPrivateArray = 2000;
-  uint64_t budget = kPlain;
+  uint64_t budget = loop.isInnermost() ? kPlain : 0;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
-      if (barrierKind(instruction)) budget = std::max(budget, kWithBarrier);
+      if (barrierKind(instruction) && (eagerly || loop.isInnermost())) {
+        budget = std::max(budget, eagerly ? kEagerWithBarrier : kWithBarrier);
+      }
       const Value* pointer = getLoadStorePointerOperand(&instruction);
       if (pointer != nullptr && !loop.isLoopInvariant(pointer) && isa<AllocaInst>(getUnderlyingObject(pointer))) {
         budget = kWithPrivateArray;
@@ -33,6 +36,25 @@ uint64_t budgetFor(const Loop& loop) {
     }
   }
   return budget;
+}
+
+uint64_t tripCount(const Loop& loop, ScalarEvolution& evolution) {
+  const BasicBlock* latch = loop.getLoopLatch();
+  return latch != nullptr && loop.isLoopExiting(latch) ? evolution.getSmallConstantTripCount(&loop, latch) : 0;
+}
+
+/// The instructions that unrolling the whole nest would give. An inner loop whose count is not yet constant is taken
+/// for a triangle's, with half as many trips as the loop around it.
+uint64_t unrolledSize(const Loop& loop, uint64_t trips, ScalarEvolution& evolution) {
+  uint64_t size = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    if (none_of(loop, [&](const Loop* inner) { return inner->contains(block); })) size += block->size();
+  }
+  for (const Loop* inner : loop) {
+    const uint64_t innerTrips = tripCount(*inner, evolution);
+    size = SaturatingAdd(size, unrolledSize(*inner, innerTrips != 0 ? innerTrips : (trips + 1) / 2, evolution));
+  }
+  return SaturatingMultiply(size, trips);
 }
 
 void setUnrolling(const Loop& loop, bool inFull) {
@@ -44,7 +66,7 @@ void setUnrolling(const Loop& loop, bool inFull) {
 
 }  // namespace
 
-bool requestUnrolling(Function& function) {
+bool requestUnrolling(Function& function, bool eagerly) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   if (loops.empty()) return false;
@@ -55,12 +77,8 @@ bool requestUnrolling(Function& function) {
 
   bool requested = false;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    uint64_t size = 0;
-    for (const BasicBlock* block : loop->blocks()) size += block->size();
-    const BasicBlock* latch = loop->getLoopLatch();
-    const uint64_t trips =
-        latch != nullptr && loop->isLoopExiting(latch) ? evolution.getSmallConstantTripCount(loop, latch) : 0;
-    const bool gains = loop->isInnermost() && trips != 0 && trips * size <= budgetFor(*loop);
+    const uint64_t trips = tripCount(*loop, evolution);
+    const bool gains = trips != 0 && unrolledSize(*loop, trips, evolution) <= budgetFor(*loop, eagerly);
     setUnrolling(*loop, gains);
     requested |= gains;
   }
