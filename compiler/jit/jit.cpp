@@ -1,5 +1,6 @@
 #include "compiler/jit/jit.h"
 
+#include "compiler/jit/code_cache.h"
 #include "compiler/jit/item_scheduler.h"
 #include "compiler/jit/linker.h"
 #include "compiler/jit/machine_code.h"
@@ -31,6 +32,7 @@ class LoadedKernel final : public CompiledKernel {
 
   size_t scratchBytes() const override { return description_.scratchBytes; }
   std::span<const CodeStyle> alternatives() const override { return description_.alternatives; }
+  const Remarks& remarks() const override { return description_.remarks; }
 
  private:
   std::span<uint32_t> nextRegions(const abi::GroupFrame& frame, void* scratch) const {
@@ -60,8 +62,11 @@ class LoadedKernel final : public CompiledKernel {
 
 std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
                                               CodeStyle style, std::span<const abi::HostFunction> hostFunctions) {
-  return std::make_shared<LoadedKernel>(generateMachineCode(bitcodeOf(kernel), kernel, specialisation, style), kernel,
-                                        hostFunctions);
+  const std::string bitcode = bitcodeOf(kernel);
+  const CodeCacheEntry cached(bitcode, kernel, specialisation, style);
+  std::optional<MachineCode> code = cached.read();
+  if (!code) cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+  return std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions);
 }
 
 }  // namespace clscope::compiler

@@ -7,6 +7,7 @@
 #include "compiler/abi.h"
 #include "compiler/jit/specialisation.h"
 #include "compiler/prepared_kernel.h"
+#include "compiler/vectorise/remark.h"
 
 namespace clscope::compiler {
 
@@ -29,6 +30,8 @@ class CompiledKernel {
   virtual size_t scratchBytes() const = 0;
   /// Other styles that may be faster, the most promising first.
   virtual std::span<const CodeStyle> alternatives() const = 0;
+  /// Only under --profile.
+  virtual const Remarks& remarks() const = 0;
 };
 
 std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,

@@ -2,10 +2,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
-#include <set>
-#include <string>
-
-#include "compiler/kernel_info.h"
+#include "compiler/vectorise/remark.h"
 #include "compiler/vectorise/shape.h"
 
 namespace llvm {
@@ -13,18 +10,6 @@ class Function;
 }
 
 namespace clscope::compiler {
-
-/// Something about a source line that makes its vector code slow.
-struct Remark {
-  enum class Kind { Gather, Scatter, OneLaneAtATime, NotVectorised };
-
-  SourceLocation location;
-  Kind kind;
-
-  auto operator<=>(const Remark&) const = default;
-};
-
-using Remarks = std::set<Remark>;
 
 /// Whether vectorise() can take the function. It refuses what is left of short vectors, and loops that may wait for
 /// another work-item, which could be an idle lane of the same vector.

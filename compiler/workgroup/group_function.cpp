@@ -31,9 +31,6 @@ Function& declareGroupFunction(const Function& firstRegion) {
   for (const unsigned block : {LaunchBlock, GroupBlock, LocalMemory, ScratchMemory}) {
     function->addParamAttr(block, Attribute::getWithAlignment(context, Align(kBlockAlignment)));
   }
-  // Lets loads of the blocks' fields move out of loops and branches.
-  for (const unsigned block : {LaunchBlock, GroupBlock})
-    function->addDereferenceableParamAttr(block, sizeof(abi::GroupHeader));
   return *function;
 }
 
@@ -198,6 +195,11 @@ class GroupFunctionBuilder {
 };
 
 }  // namespace
+
+void declareBlockSizes(Function& function, const KernelLayout& layout) {
+  function.addDereferenceableParamAttr(LaunchBlock, layout.launchBytes);
+  function.addDereferenceableParamAttr(GroupBlock, layout.groupBytes);
+}
 
 Function& buildGroupFunction(const Regions& regions, const Scratch& scratch, const GroupShape& group, Tile tile) {
   return GroupFunctionBuilder(regions, scratch, group, tile).build();

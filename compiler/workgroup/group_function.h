@@ -17,4 +17,7 @@ llvm::Function& buildGroupFunction(const Regions& regions, const Scratch& scratc
 /// Makes kGroupFunction run one work-item through one region.
 llvm::Function& buildStepFunction(const Regions& regions);
 
+/// Lets loads of the blocks' fields move out of loops and branches.
+void declareBlockSizes(llvm::Function& function, const KernelLayout& layout);
+
 }  // namespace clscope::compiler

@@ -107,6 +107,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
 
   Function& function =
       lowered.schedulesItems ? buildStepFunction(regions) : buildGroupFunction(regions, scratch, group, tile);
+  declareBlockSizes(function, kernel.layout);
   dump(".group.ll", module);
   verify(function);
   optimiseGroup(function, tile.lanes(), machine);

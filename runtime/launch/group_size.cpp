@@ -44,18 +44,19 @@ Size3 chooseLocalSize(const compiler::KernelInfo& kernel, const Size3& globalSiz
 }
 
 NDRange regroupForSpeed(NDRange range) {
-  constexpr uint64_t kLongestRow = 2048;
+  constexpr uint64_t kLargestGroup = 2048;
+  constexpr uint64_t kWidestTile = 512;
   const bool isOneRow = range.global[1] * range.global[2] == 1;
   // A tile that fills vectors stays, as its shape was probably chosen for locality.
-  if (!isOneRow && range.local[0] % 16 == 0 && volume(range.local) >= kWidestVector) return range;
-
-  const uint64_t items = itemsPerGroup(range.global, isOneRow ? kLongestRow : kUsualGroupSize);
-  const uint64_t rowLimit = isOneRow ? items : kWidestVector;
-  const uint64_t divisor = bestDivisor(range.global[0], rowLimit);
-  const bool dividesWell = divisor % 16 == 0 && divisor * 4 >= rowLimit;
+  const bool isGoodTile = !isOneRow && range.local[0] % 16 == 0 && range.local[1] >= 8;
   // Few work-items may still be much work each, so they keep their threads.
-  if (volume(range.global) < 2 * kWidestVector) return range;
-  range.local[0] = dividesWell ? divisor : std::min(range.global[0], rowLimit);
+  if (isGoodTile || volume(range.global) < 2 * kWidestVector) return range;
+
+  const uint64_t items = itemsPerGroup(range.global, kLargestGroup);
+  const uint64_t longestRow = isOneRow ? items : std::clamp(items / 4, kWidestVector, kWidestTile);
+  const uint64_t divisor = bestDivisor(range.global[0], longestRow);
+  const bool dividesWell = divisor % kWidestVector == 0 && divisor * 4 >= longestRow;
+  range.local[0] = dividesWell ? divisor : std::min(range.global[0], longestRow);
   range.local[1] = bestDivisor(range.global[1], items / range.local[0]);
   range.local[2] = bestDivisor(range.global[2], items / range.local[0] / range.local[1]);
   return range;

@@ -11,6 +11,7 @@
 #include "runtime/launch/kernel_code.h"
 #include "runtime/launch/kernel_tiers.h"
 #include "runtime/launch/launch_debugger.h"
+#include "runtime/launch/profile.h"
 #include "runtime/launch/stopwatch.h"
 #include "runtime/launch/watchdog.h"
 #include "runtime/launch/worker_pool.h"
@@ -104,21 +105,30 @@ void runCompiled(Execution& execution, KernelTiers& tiers, const KernelTiers::Ch
   tiers.recordCompiled(choice, execution, stopwatch.seconds(), threads);
 }
 
-LaunchResult runUnobserved(const Launch& launch) {
-  KernelTiers& tiers = launch.code->tiers(
-      {.checked = launch.mode != Mode::Fast, .interruptible = settings().timeoutSeconds.has_value()});
+/// Runs the launch in the tier that suits it.
+LaunchResult runInTiers(const Launch& launch, ProfileSample& sample) {
+  const auto compiling = [&](auto step) {
+    const Stopwatch stopwatch;
+    auto result = step();
+    sample.compilingSeconds += stopwatch.seconds();
+    return result;
+  };
+  const compiler::PrepareOptions options{.checked = launch.mode != Mode::Fast,
+                                         .interruptible = settings().timeoutSeconds.has_value()};
+  KernelTiers& tiers = *compiling([&] { return &launch.code->tiers(options); });
   std::optional<Execution> execution(std::in_place, launch, tiers.kernel());
   if (settings().engine == Engine::Interpreter) {
     runInterpreted(*execution, tiers);
     return execution->finish();
   }
-  KernelTiers::Choice choice = tiers.choose(*execution, settings().engine == Engine::Auto);
+  KernelTiers::Choice choice = compiling([&] { return tiers.choose(*execution, settings().engine == Engine::Auto); });
   if (!choice.code) {
     if (tryInterpreter(*execution, tiers, choice.secondsToInterpret)) return execution->finish();
     execution.emplace(launch, tiers.kernel());
-    choice = tiers.choose(*execution, false);
+    choice = compiling([&] { return tiers.choose(*execution, false); });
   }
   runCompiled(*execution, tiers, choice);
+  sample.code = std::move(choice.code);
   return execution->finish();
 }
 
@@ -132,7 +142,13 @@ LaunchResult runLaunch(const Launch& launch) {
     const DefaultFloatMode floatMode;
     if (std::optional<LaunchResult> result = debugger->run(launch)) return std::move(*result);
   }
-  LaunchResult result = runUnobserved(launch);
+  ProfileSample sample;
+  const Stopwatch stopwatch;
+  LaunchResult result = runInTiers(launch, sample);
+  if (settings().profile) {
+    sample.seconds = stopwatch.seconds();
+    addToProfile(*launch.code, sample);
+  }
   Watch::forwardInterrupt();
   return result;
 }
