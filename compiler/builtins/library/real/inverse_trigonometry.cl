@@ -15,7 +15,8 @@ HELPER Real angleOfSlope(Real slope, bool isSteep, Real halfTurn) {
                  -0.029937222453823263, 0.022025892383361435, -0.013939265213393705, 0.007223947556361383,
                  -0.0028990676327752232, 0.0008363265994957425, -0.00015324662299646868, 1.3333979683004216e-05));
   const Real angle = inUnits(slope * z * series + slope, halfTurn);
-  return isSteep ? halfTurn / 2 - angle : angle;
+  // Programs get pi as 4 atan(1).
+  return slope == 1 ? halfTurn / 4 : isSteep ? halfTurn / 2 - angle : angle;
 }
 
 HELPER Real arctangent(Real x, Real halfTurn) {
