@@ -1,5 +1,6 @@
 "use strict";
 
+const execFile = require("util").promisify(require("child_process").execFile);
 const vscode = require("vscode");
 
 function resolveDebugConfiguration(folder, given) {
@@ -9,8 +10,12 @@ function resolveDebugConfiguration(folder, given) {
   return configuration.debugPython ? { ...configuration, request: "attach" } : configuration;
 }
 
-function createDebugAdapterDescriptor(session) {
+async function createDebugAdapterDescriptor(session) {
   const command = vscode.workspace.getConfiguration("clscope", session.workspaceFolder).get("path");
+  // VS Code says nothing when an adapter's command is missing.
+  await execFile(command, ["--version"]).catch(() => {
+    throw new Error(`Cannot run '${command}'. Install clscope, or give its path in the setting clscope.path.`);
+  });
   return new vscode.DebugAdapterExecutable(command, ["dap"]);
 }
 
@@ -27,6 +32,29 @@ async function startPython({ session, event, body }) {
   if (!started) vscode.debug.stopDebugging(session);
 }
 
+/** debugpy moves a breakpoint inside a kernel's string to the line that opens the string. This passes over such stops. */
+function createDebugAdapterTracker(session) {
+  if (!session.configuration.clscopeSession) return undefined;
+  const wanted = new Map();
+  let stopped;
+  return {
+    onWillReceiveMessage({ command, arguments: request }) {
+      if (command === "setBreakpoints") wanted.set(request.source.path, request.breakpoints.map(({ line }) => line));
+    },
+    async onDidSendMessage({ event, command, body }) {
+      if (event === "stopped") stopped = body.reason === "breakpoint" ? body.threadId : undefined;
+      // VS Code asks for the stack of a thread as soon as it stops.
+      if (command !== "stackTrace" || stopped === undefined) return;
+      const threadId = stopped;
+      stopped = undefined;
+      const [{ source, line }] = body.stackFrames;
+      if (wanted.get(source.path)?.includes(line) !== false) return;
+      const { text } = (await vscode.workspace.openTextDocument(source.path)).lineAt(line - 1);
+      if (/"""|'''/.test(text)) session.customRequest("continue", { threadId });
+    },
+  };
+}
+
 function endWithPython(session) {
   const parent = session.parentSession;
   if (parent && parent.id === session.configuration.clscopeSession) vscode.debug.stopDebugging(parent);
@@ -36,6 +64,7 @@ exports.activate = (context) => {
   context.subscriptions.push(
     vscode.debug.registerDebugConfigurationProvider("clscope", { resolveDebugConfiguration }),
     vscode.debug.registerDebugAdapterDescriptorFactory("clscope", { createDebugAdapterDescriptor }),
+    vscode.debug.registerDebugAdapterTrackerFactory("debugpy", { createDebugAdapterTracker }),
     vscode.debug.onDidReceiveDebugSessionCustomEvent(startPython),
     vscode.debug.onDidTerminateDebugSession(endWithPython),
   );
