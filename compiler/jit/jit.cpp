@@ -4,6 +4,7 @@
 #include "compiler/jit/item_scheduler.h"
 #include "compiler/jit/linker.h"
 #include "compiler/jit/machine_code.h"
+#include "compiler/run_guarded.h"
 #include "compiler/workgroup/group_function.h"
 
 namespace clscope::compiler {
@@ -62,10 +63,13 @@ class LoadedKernel final : public CompiledKernel {
 
 std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
                                               CodeStyle style, std::span<const abi::HostFunction> hostFunctions) {
-  const std::string bitcode = bitcodeOf(kernel);
-  const CodeCacheEntry cached(bitcode, kernel, specialisation, style);
-  std::optional<MachineCode> code = cached.read();
-  if (!code) cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+  std::optional<MachineCode> code;
+  runGuarded([&] {
+    const std::string bitcode = bitcodeOf(kernel);
+    const CodeCacheEntry cached(bitcode, kernel, specialisation, style);
+    code = cached.read();
+    if (!code) cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+  });
   return std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions);
 }
 

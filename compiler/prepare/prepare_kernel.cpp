@@ -12,6 +12,7 @@
 #include "compiler/prepare/variables.h"
 #include "compiler/prepared_kernel.h"
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 
 namespace clscope::compiler {
 namespace {
@@ -53,6 +54,32 @@ void removeUnusedSymbols(Module& module, const Function& entry) {
   runPasses(module, "globaldce");
 }
 
+void buildModule(PreparedKernel& kernel) {
+  Function& function = extractKernel(kernel);
+  Module& module = *kernel.module;
+  if (kernel.options.debuggable) markStatements(module, kernel.program->sources());
+  inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
+  Function& entry = makeEntry(kernel, function);
+  removeUnusedSymbols(module, entry);
+  linkBuiltins(module);
+  kernel.observesGroups = observesGroups(kernel, entry);
+  numberBarriers(kernel, entry);
+
+  if (kernel.options.checked || kernel.options.interruptible) {
+    instrument(kernel);
+    linkBuiltins(module);
+  }
+  for (CallInst* marker : callsTo(entry, kArrayIndexMarker)) marker->eraseFromParent();
+  makeDivisionsSafe(entry);
+  const auto asksForId = functionsReaching(module, {abi::kLocalId});
+  inlineCalls(entry, [&](const Function& callee) { return asksForId.contains(&callee); });
+
+  removeUnusedSymbols(module, entry);
+  placeVariables(kernel);
+  if (!kernel.options.debuggable) runPasses(entry, "sroa<preserve-cfg>,early-cse");
+  kernel.instructionCount = module.getInstructionCount();
+}
+
 }  // namespace
 
 PreparedKernel::~PreparedKernel() {
@@ -68,30 +95,7 @@ std::shared_ptr<PreparedKernel> prepareKernel(std::shared_ptr<const Program> pro
   kernel->options = options;
   describeHeader(kernel->layout);
   const std::scoped_lock lock(kernel->program->ir().mutex);
-
-  Function& function = extractKernel(*kernel);
-  Module& module = *kernel->module;
-  if (options.debuggable) markStatements(module, kernel->program->sources());
-  inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
-  Function& entry = makeEntry(*kernel, function);
-  removeUnusedSymbols(module, entry);
-  linkBuiltins(module);
-  kernel->observesGroups = observesGroups(*kernel, entry);
-  numberBarriers(*kernel, entry);
-
-  if (options.checked || options.interruptible) {
-    instrument(*kernel);
-    linkBuiltins(module);
-  }
-  for (CallInst* marker : callsTo(entry, kArrayIndexMarker)) marker->eraseFromParent();
-  makeDivisionsSafe(entry);
-  const auto asksForId = functionsReaching(module, {abi::kLocalId});
-  inlineCalls(entry, [&](const Function& callee) { return asksForId.contains(&callee); });
-
-  removeUnusedSymbols(module, entry);
-  placeVariables(*kernel);
-  if (!options.debuggable) runPasses(entry, "sroa<preserve-cfg>,early-cse");
-  kernel->instructionCount = module.getInstructionCount();
+  runGuarded([&] { buildModule(*kernel); });
   return kernel;
 }
 

@@ -14,6 +14,7 @@
 #include "compiler/workgroup/group_shapes.h"
 #include "compiler/workgroup/launch_constants.h"
 #include "compiler/workgroup/optimise.h"
+#include "compiler/workgroup/retry_loops.h"
 #include "compiler/workgroup/tiling.h"
 #include "compiler/workgroup/unrolling.h"
 
@@ -79,6 +80,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   optimiseWorkItem(entry, wantsVectors, style.unrollsEagerly, machine);
   rejoinDeadEnds(entry);
   normaliseControlFlow(entry);
+  if (wantsVectors) outlineRetryLoops(entry);
   dump(".item.ll", module);
 
   if (waitsForSubGroups(entry)) {
@@ -93,8 +95,9 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   } else if (wantsVectors) {
     const std::vector<Tile> ranked = rankTiles(entry, group);
     tile = ranked.front();
-    if (hasBarriers && !style.unrollsEagerly && requestUnrolling(entry, true))
+    if (hasBarriers && !style.unrollsEagerly && requestUnrolling(entry, true)) {
       lowered.alternatives.push_back({.unrollsEagerly = true});
+    }
     for (const Tile other : drop_begin(ranked)) lowered.alternatives.push_back({other.lanes(), other.rows});
   }
 

@@ -37,6 +37,8 @@ void addLoop(Estimate& estimate, const ControlTree::Node& node, const ShapeAnaly
 Estimate estimateFor(const ControlTree& tree, Tile tile) {
   constexpr double kTripsPerLoop = 8;
   const ShapeAnalysis shapes(tree, [&](const Value& value) {
+    // Private arrays will be interleaved, so the same index in all lanes is a regular access.
+    if (isa<AllocaInst>(value)) return std::optional(Shape::uniform());
     const std::optional<unsigned> dimension = localIdDimension(value);
     return dimension ? std::optional(tile.shapeOfId(*dimension)) : std::nullopt;
   });
@@ -68,6 +70,16 @@ unsigned vectorsInFlight(const Estimate& estimate) {
   return std::min(vectors, bit_floor(std::max(1U, kMostCode / estimate.size)));
 }
 
+/// The more of a kernel's work is one lane at a time, the sooner plain scalar code deserves a try.
+std::optional<size_t> rankOfScalarCode(const Estimate& estimate) {
+  // Vector code for a huge kernel takes seconds to compile, which only a long run repays.
+  constexpr unsigned kHuge = 20'000;
+  const double irregularShare = estimate.irregularAccesses / estimate.instructions;
+  if (irregularShare > 0.15 || estimate.size > kHuge) return 0;
+  if (irregularShare > 0.05) return 1;
+  return irregularShare > 0 || estimate.hasDivergentLoop ? std::optional(SIZE_MAX) : std::nullopt;
+}
+
 }  // namespace
 
 Tile fitTile(const GroupShape& group, unsigned lanes) {
@@ -94,13 +106,8 @@ std::vector<Tile> rankTiles(Function& entry, const GroupShape& group) {
   std::vector<Tile> tiles{tileOf(lanes), tileOf(std::max(native, lanes / 2)), tileOf(lanes * 2),
                           tileOf(std::max(native, lanes / 4))};
 
-  // The more of its work is one lane at a time, the sooner plain scalar code deserves a try.
-  const double irregularShare = estimate.irregularAccesses / estimate.instructions;
-  if (irregularShare > 0 || estimate.hasDivergentLoop) {
-    tiles.insert(irregularShare > 0.15   ? tiles.begin()
-                 : irregularShare > 0.05 ? tiles.begin() + 1
-                                         : tiles.end(),
-                 Tile{});
+  if (const std::optional<size_t> rank = rankOfScalarCode(estimate)) {
+    tiles.insert(tiles.begin() + static_cast<ptrdiff_t>(std::min(*rank, tiles.size())), Tile{});
   }
   std::vector<Tile> distinct;
   copy_if(tiles, std::back_inserter(distinct), [&](Tile tile) { return !is_contained(distinct, tile); });
