@@ -1,5 +1,7 @@
 #include "debugger/debugger.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <mutex>
 
@@ -35,6 +37,7 @@ class Debugger : public runtime::LaunchDebugger {
     if (!front_) {
       const std::string socket(environmentVariable(kDapSocketVariable));
       front_ = socket.empty() ? std::make_unique<Prompt>() : connectToEditor(socket);
+      process_ = getpid();
       std::atexit([] { get().finish(); });
     }
     return *front_;
@@ -42,11 +45,15 @@ class Debugger : public runtime::LaunchDebugger {
 
   void finish() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (lock) front_->session().finish();
+    // A forked child inherits the handler.
+    if (!lock || getpid() != process_) return;
+    front_->beforeExit();
+    front_->session().finish();
   }
 
   std::recursive_mutex mutex_;
   std::unique_ptr<Front> front_;
+  pid_t process_ = 0;
 };
 
 }  // namespace

@@ -42,6 +42,7 @@ std::string enclosable(std::string_view text) {
 /// A void expression gets an int that nobody reads, so that one compilation serves both.
 std::string probeFor(const std::string& text) {
   return fmt::format(
+      R"(_Pragma("OPENCL EXTENSION cl_khr_fp16 : enable") )"
       "int {1} = 0; __typeof__(({0}))* {2}; "
       "__auto_type {3} = __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(({0})), void), (({0}), 0), "
       "({0})); "

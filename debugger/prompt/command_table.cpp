@@ -43,6 +43,7 @@ void addGeneralCommands(CommandTable& table) {
              .usage = "[TEXT]",
              .summary = "Print a line, as a heading in a script's output.",
              .examples = {"echo after the barrier"},
+             .needsStop = false,
              .run = [](Session&, Arguments& arguments, Console& console) {
                console.line(arguments.empty() ? "" : arguments.expression());
              }});
@@ -52,6 +53,7 @@ void addGeneralCommands(CommandTable& table) {
              .summary = "List the commands, or explain one.",
              .examples = {"help break"},
              .operand = Command::Operand::Command,
+             .needsStop = false,
              .run = [](Session&, Arguments& arguments, Console& console) {
                if (arguments.empty()) return console.write(CommandTable::standard().overview());
                const std::string topic = arguments.expression();
@@ -104,6 +106,14 @@ const Command& CommandTable::find(std::string_view& line) const {
     if (firstWord(command.name) == first) words.insert(secondWord(command.name));
   }
   return *named(fmt::format("{} {}", first, choose(typed, words, first)));
+}
+
+bool CommandTable::needsStop(std::string_view line) const {
+  try {
+    return find(line).needsStop;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 std::vector<std::string> CommandTable::nextWords(std::string_view line) const {

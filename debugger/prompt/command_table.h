@@ -24,6 +24,7 @@ struct Command {
   Operand operand = Operand::Nothing;
   /// What an empty line does after it.
   enum class Repeat { No, Whole, WithoutArguments } repeat = Repeat::No;
+  bool needsStop = true;
   std::function<void(Session&, Arguments&, Console&)> run;
 
   std::string_view heading;  ///< The table sets it.
@@ -39,6 +40,8 @@ class CommandTable {
 
   /// Consumes the command's name, which may be an alias or cut short. Throws std::runtime_error if it is not clear.
   const Command& find(std::string_view& line) const;
+  /// False for a line that names no command, so that running it says so.
+  bool needsStop(std::string_view line) const;
   /// The words that may follow a line that does not name a whole command yet.
   std::vector<std::string> nextWords(std::string_view line) const;
 

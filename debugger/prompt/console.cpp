@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/debug/tokens.h"
 #include "debugger/prompt/command_table.h"
 #include "debugger/prompt/highlight.h"
 #include "debugger/timeline/interrupt.h"
@@ -25,15 +26,17 @@ std::string formatWhereabouts(const Whereabouts& where) {
                      formatId(where.workItem.global));
 }
 
-void Console::execute(std::string_view text) {
-  const std::string whole(trim(text).empty() ? repeated_ : trim(text));
+void Console::execute(std::string_view line) {
+  const std::string whole(trim(line).empty() ? repeated_ : trim(line));
   repeated_.clear();
   if (whole.empty() || whole.starts_with('#')) return;
   clearInterrupt();
   try {
     std::string_view rest = whole;
     const Command& command = CommandTable::standard().find(rest);
-    Arguments arguments(rest);
+    const std::string text =
+        command.operand == Command::Operand::Expression ? withNumberedValues(rest) : std::string(rest);
+    Arguments arguments(text);
     command.run(session_, arguments, *this);
     if (command.repeat != Command::Repeat::No)
       repeated_ = command.repeat == Command::Repeat::Whole ? whole : command.name;
@@ -114,7 +117,27 @@ void Console::showFinding(const runtime::Finding& finding) const {
 }
 
 std::string Console::numbered(const Value& value, char letter) {
-  return fmt::format("${} = {}", ++valueCount_, describe(value, letter));
+  const std::string text = describe(value, letter);
+  values_.push_back(Value(value));
+  return fmt::format("${} = {}", values_.size(), text);
+}
+
+const Value* Console::numberedValue(std::string_view text) const {
+  if (!text.starts_with('$') || text.find_first_not_of("0123456789", 1) != std::string_view::npos) return nullptr;
+  const uint64_t number = text == "$" ? values_.size() : Arguments(text.substr(1)).number();
+  if (number - 1 >= values_.size()) throw std::runtime_error(fmt::format("there is no value {}", text));
+  return &values_[number - 1];
+}
+
+std::string Console::withNumberedValues(std::string_view text) const {
+  const std::vector<compiler::Token> tokens = compiler::tokenise(text);
+  std::string result(text);
+  for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
+    if (const Value* value = numberedValue(token->text)) {
+      result.replace(token->text.data() - text.data(), token->text.size(), formatLiteral(*value));
+    }
+  }
+  return result;
 }
 
 std::string Console::describe(const Value& value, char letter) {

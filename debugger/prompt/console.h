@@ -27,6 +27,7 @@ class Console {
   void show(const std::optional<Stop>& stop);
   /// "$1 = 42".
   std::string numbered(const Value& value, char letter = 0);
+
   /// With a remark if it was never written.
   std::string describe(const Value& value, char letter = 0);
   void showSource(const Location& location) const;
@@ -47,6 +48,9 @@ class Console {
   std::optional<size_t> hostFrame;
 
  private:
+  /// The value that a word names: `$N`, or `$` for the last.
+  const Value* numberedValue(std::string_view text) const;
+  std::string withNumberedValues(std::string_view text) const;
   void showHeadline(const Stop& stop) const;
   void showFinding(const runtime::Finding& finding) const;
   void showDisplay(const Display& display);
@@ -54,7 +58,7 @@ class Console {
   Session& session_;
   const Terminal& terminal_;
   std::string repeated_;
-  unsigned valueCount_ = 0;
+  std::vector<Value> values_;
   unsigned displayCount_ = 0;
   std::vector<Display> displays_;
 };

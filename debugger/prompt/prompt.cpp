@@ -1,7 +1,9 @@
 #include "debugger/prompt/prompt.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include "debugger/prompt/command_table.h"
 #include "runtime/findings/reports.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -39,6 +41,20 @@ void Prompt::interact(const Stop& stop) {
       console_.execute(terminal_.readLine("(clscope) ").value_or("quit"));
     }
   }
+}
+
+void Prompt::beforeExit() {
+  std::vector<std::string_view> skipped;
+  for (const std::string& line : script_) {
+    if (trim(line).empty() || trim(line).starts_with('#')) continue;
+    connect();
+    if (CommandTable::standard().needsStop(line)) {
+      skipped.push_back(trim(line));
+    } else {
+      console_.execute(line);
+    }
+  }
+  if (!skipped.empty()) notify(fmt::format("The program ended before these commands: {}", fmt::join(skipped, "; ")));
 }
 
 void Prompt::runOutOfCommands() {

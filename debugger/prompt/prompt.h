@@ -13,6 +13,7 @@ class Prompt : public Front {
 
   Session& session() override { return session_; }
   void interact(const Stop& stop) override;
+  void beforeExit() override;
   void notify(const std::string& message) override;
   void print(const std::string& text) override;
 

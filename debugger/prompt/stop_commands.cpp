@@ -173,6 +173,7 @@ void addStopCommands(CommandTable& table) {
   table.add({.name = "info breakpoints",
              .aliases = {"info watchpoints"},
              .summary = "List the breakpoints and how often they were hit.",
+             .needsStop = false,
              .run = list});
 }
 

@@ -61,9 +61,15 @@ std::shared_ptr<const SourceType> Session::typeOf(const std::string& expression)
 
 void Session::assign(const std::string& expression) {
   DebuggedLaunch& run = current();
-  Evaluation evaluation = evaluator_->evaluate(context(run.frame), expression);
-  if (evaluation.changes.empty()) throw std::runtime_error(fmt::format("'{}' changes nothing", expression));
-  for (Evaluation::Change& change : evaluation.changes) run.timeline.edit(change.address, std::move(change.bytes));
+  std::vector<Evaluation::Change> changes = evaluator_->changesOf(context(run.frame), expression);
+  if (changes.empty()) throw std::runtime_error(fmt::format("'{}' changes nothing", expression));
+  for (const auto& [address, bytes] : changes) {
+    const bool isConstant =
+        address.space == Address::Space::Global &&
+        run.timeline.stage().memory.find(interpreter::addressIn<std::byte>(address.value), address.size) == nullptr;
+    if (isConstant) throw std::runtime_error("the program's own constants cannot be changed");
+  }
+  for (Evaluation::Change& change : changes) run.timeline.edit(change.address, std::move(change.bytes));
   // What was known of the future no longer holds.
   run.findings.clear();
   run.anchor = std::min(run.anchor, run.now.when);

@@ -37,21 +37,22 @@ const std::vector<KernelSource::CodeLine>& KernelSource::codeLines() {
 }
 
 std::optional<runtime::Location> KernelSource::resolve(const SourceSpot& spot) {
-  const runtime::Location* best = nullptr;
-  const runtime::Location* above = nullptr;
-  for (const auto& [location, function] : codeLines()) {
-    if (spot.function.empty() ? !namesFile(spot.file, location.file) : function != spot.function) continue;
-    if (location.line < spot.line) {
-      above = &location;
-    } else if (best == nullptr || location.line < best->line) {
-      best = &location;
+  const CodeLine* below = nullptr;
+  std::set<std::string_view> functionsAbove;
+  for (const CodeLine& line : codeLines()) {
+    if (spot.function.empty() ? !namesFile(spot.file, line.location.file) : line.function != spot.function) continue;
+    if (line.location.line < spot.line) {
+      functionsAbove.insert(line.function);
+    } else if (below == nullptr || line.location.line < below->location.line) {
+      below = &line;
     }
   }
-  if (best == nullptr) return std::nullopt;
-  if (!spot.function.empty() || best->line == spot.line) return *best;
-  // A line above all the code is the program's only if its text is: it may belong to another string of the same file.
-  const bool isInside = above != nullptr || !code_->sourceMap().programLines(best->file, spot.line).empty();
-  return isInside ? std::optional(*best) : std::nullopt;
+  if (below == nullptr) return std::nullopt;
+  // A line outside the functions may belong to another program's string in the same file.
+  const bool isOurs = !spot.function.empty() || below->location.line == spot.line ||
+                      functionsAbove.contains(below->function) ||
+                      !code_->sourceMap().programLines(below->location.file, spot.line).empty();
+  return isOurs ? std::optional(below->location) : std::nullopt;
 }
 
 std::vector<PlaceId> KernelSource::pointsAt(const SourceSpot& spot, const runtime::Location& location) {

@@ -27,6 +27,8 @@ class Front {
   virtual ~Front() = default;
 
   virtual Session& session() = 0;
+  /// Called when the program ends.
+  virtual void beforeExit() {}
   /// The time to change breakpoints while no kernel is stopped.
   virtual void beforeLaunch() {}
   /// Takes commands for as long as the session is stopped.

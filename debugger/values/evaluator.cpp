@@ -184,6 +184,23 @@ Value Evaluator::locate(const Context& context, const std::string& text) {
   return value;
 }
 
+std::vector<Evaluation::Change> Evaluator::changesOf(const Context& context, const std::string& text) {
+  try {
+    return evaluate(context, text).changes;
+  } catch (const ExpressionError& error) {
+    const std::string_view message = error.what();
+    const std::string_view left = compiler::splitOutsideBrackets(text, "=").front();
+    const bool isConst = message.starts_with("read-only") || message.find("const-qualified") != std::string_view::npos;
+    if (!isConst || left.empty() || std::string_view("+-*/%&|^<>").find(left.back()) != std::string_view::npos) throw;
+    const size_t equals = text.find('=', left.data() + left.size() - text.data());
+    if (equals == std::string::npos) throw;
+    const Value target = locate(context, std::string(left));
+    const std::string converted =
+        fmt::format("({{ {} __clscope_new = ({}); __clscope_new; }})", target.type->name, text.substr(equals + 1));
+    return {{*target.address, evaluate(context, converted).value.bytes}};
+  }
+}
+
 std::shared_ptr<const SourceType> Evaluator::typeOf(const Context& context, const std::string& text) {
   if (namedVariable(context, text) || text.find('@') != std::string::npos) return evaluate(context, text).value.type;
   // Through __typeof__, the text may also name a type.

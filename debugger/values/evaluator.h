@@ -27,6 +27,8 @@ class Evaluator {
   Evaluation evaluate(const Context& context, const std::string& text);
   /// The same for an expression that must have an address.
   Value locate(const Context& context, const std::string& text);
+  /// What the expression writes. As in gdb, `LVALUE = EXPR` also works where LVALUE is const.
+  std::vector<Evaluation::Change> changesOf(const Context& context, const std::string& text);
   /// Does not run the expression.
   std::shared_ptr<const SourceType> typeOf(const Context& context, const std::string& text);
 

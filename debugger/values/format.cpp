@@ -142,6 +142,13 @@ std::string formatValue(const Value& value, const FormatOptions& options) {
   return printable(Formatter(options).format(value, true));
 }
 
+std::string formatLiteral(const Value& value) {
+  std::vector<int> bytes(value.bytes.size());
+  std::ranges::transform(value.bytes, bytes.begin(), std::to_integer<int>);
+  return fmt::format("((union {{ uchar bytes[{}]; __typeof__({}) value; }}){{{{{}}}}}).value", bytes.size(),
+                     value.type->name, fmt::join(bytes, ","));
+}
+
 std::string formatDefinition(const SourceType& type) {
   const SourceType* inner = &type;
   while (inner->kind == Kind::Pointer || inner->kind == Kind::Array) inner = inner->element;

@@ -19,6 +19,9 @@ struct FormatOptions {
 /// One line, safe to print. Long arrays are cut short.
 std::string formatValue(const Value& value, const FormatOptions& options = {});
 
+/// An OpenCL C expression with the same type and bits.
+std::string formatLiteral(const Value& value);
+
 /// The type with its members, on several lines.
 std::string formatDefinition(const SourceType& type);
 

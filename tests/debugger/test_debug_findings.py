@@ -1,8 +1,8 @@
 """The debugger stops at each kind of finding, before the damage is done."""
 
 import pytest
-
 from debugging import Transcript, launching
+
 from support import FINDINGS_STATUS
 
 pytestmark = pytest.mark.parametrize("engine", ["interpreter", "jit"])

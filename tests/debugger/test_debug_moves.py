@@ -4,7 +4,6 @@ import random
 import sys
 
 import pytest
-
 from debugging import REDUCTION, SUMS, Transcript, launching
 
 
@@ -27,7 +26,7 @@ def test_step_next_finish_and_until(clscope):
         "u @end",
     )
     assert [place.split()[0] for place in said.places] == (
-        "@first @load @square @load @barrier @for @if @add @again @for @if @again @end".split()
+        ["@first", "@load", "@square", "@load", "@barrier", "@for", "@if", "@add", "@again", "@for", "@if", "@again", "@end"]
     )
     assert {place.split()[1] for place in said.places} == {"3"}
     assert "Value returned is $1 = 9" in said["finish"]
@@ -121,7 +120,7 @@ def test_set_var_reaches_the_host_and_survives_going_back(clscope, engine):
         REDUCTION,
         *["tbreak @return item 9", "c", "set var r = 1081", "item 30", "item 1", "up", "set var part[0] = 7"],
         *[
-            "set var ((global float *)values)[31] = 0",
+            "set var values[31] = 0",
             "set var l",
             "rc",
             "tbreak @last item 8",

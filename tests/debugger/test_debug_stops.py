@@ -1,7 +1,6 @@
 """Breakpoints, watchpoints and the other ways to stop."""
 
 import pytest
-
 from debugging import REDUCTION, SUMS, Transcript, launching, line_of
 
 ENGINES = pytest.mark.parametrize("engine", ["interpreter", "jit"])
@@ -65,7 +64,7 @@ def test_managing_breakpoints(clscope):
     )
     assert said[0] == f"Breakpoint 1 at @for (moved from line {line_of(REDUCTION, 'blank')}, which has no code)\n"
     assert said.places == ["@for 0", "@load 11"]
-    assert said["info breakpoints"].splitlines()[1].split() == "2 breakpoint yes 1 @load if l == 3".split()
+    assert said["info breakpoints"].splitlines()[1].split() == ["2", "breakpoint", "yes", "1", "@load", "if", "l", "==", "3"]
     assert said["delete 7"] == "Error: there is no breakpoint number 7\n"
     assert said["i b"] == "No breakpoints or watchpoints.\n"
 
@@ -146,9 +145,15 @@ def test_catch_launch_and_pyopencls_own_kernels(clscope):
     assert said.value("p a[0]") == "3"
 
 
+def test_commands_that_are_left_when_the_program_ends(clscope):
+    run = clscope.debug(REDUCTION, "break square item 3", "c", "c", "print v", "info breakpoints", "next")
+    assert run.stdout.splitlines()[-2].split()[:4] == ["1", "breakpoint", "yes", "1"]
+    assert run.stdout.endswith("The program ended before these commands: print v; next\n")
+
+
 def test_detach_lets_the_program_finish_and_quit_ends_it(clscope):
     detached = Transcript(clscope, REDUCTION, "b @add", "c", "detach", "c")
     assert detached.places == ["@add 0"]
-    assert detached.output.endswith(SUMS)
+    assert SUMS in detached["detach"]
     ended = Transcript(clscope, REDUCTION, "quit")
     assert (ended.run.status, "sums" in ended["quit"]) == (0, False)

@@ -3,13 +3,15 @@
 import re
 
 import pytest
-
 from debugging import REDUCTION, SUMS, Transcript, launching, line_of
 
 VALUES = {
     "l": "1",
+    "$1 + 0.5f": "1.5",
     "body": "{id = 1, v = {1, 2, 3}}",
+    "$.v.z": "3",
     "body.v.zx": "{3, 1}",
+    "*(global half *)values": "0",
     "TWICE(s) + 1": "9",
     "(uchar)(255 + l + 1)": "1",
     "part[l + s] / 2": "84.5",
@@ -131,7 +133,7 @@ def test_list_and_display(clscope):
 def test_expressions_see_the_macros_and_types_of_their_own_line(clscope):
     script = launching("""
         #define SCALE 2
-        #define DEFINE(name) kernel void name(global int *a) { int mine = a[get_global_id(0)]; a[get_global_id(0)] = mine; }
+        #define DEFINE(name) kernel void name(global int *a) { int mine = a[get_global_id(0)]; }
         kernel void k(global int *a) {
             typedef short Small;
             enum Colour { RED, GREEN } colour = GREEN;
