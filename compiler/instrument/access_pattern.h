@@ -54,11 +54,13 @@ struct AccessPattern {
     SignExtend,
     Truncate,
     CountTrailingZeros,
+    Event,  ///< The operand, or a new event if that is 0.
 
     // These have no result.
     Access,   ///< accesses[immediate].
     Declare,  ///< The private object `immediate` becomes unwritten.
     Barrier,  ///< Of the work-group. The operand holds the fence flags.
+    Wait,     ///< For the async copies of the operand's event.
   };
 
   struct Step {
@@ -75,12 +77,21 @@ struct AccessPattern {
     Register bound;
   };
 
+  /// The elements of one side of an async copy.
+  struct AsyncRun {
+    Register count;
+    Register stride;
+    Register event;
+  };
+
   struct Access {
     SiteId site;
     Register object;
     Register offset;
     Register size;
     std::vector<Subscript> subscripts;
+    std::optional<uint64_t> constant;  ///< The bits that it stores, if they are always the same.
+    std::optional<AsyncRun> run;
   };
 
   /// A work-item takes the first edge of its block whose condition holds.

@@ -124,7 +124,8 @@ struct Site {
   Scope scope = Scope::None;
   bool acquires = false;
   bool releases = false;
-  /// On: an access tests its bounds, a loop watches for interrupts. 0 if it never or always does.
+  /// On: an access tests its bounds, an AsyncRead calls its hook, a loop watches for interrupts. 0 if it never or
+  /// always does.
   uint32_t checkSwitch = 0;
 
   bool reads() const { return !writes() || kind == SiteKind::Update; }

@@ -92,7 +92,8 @@ void reportSynchronisation(Emitter& emitter) {
   reportBarriers(emitter, abi::kSubGroupBarrier, hook::kSubGroupBarrier);
   reportFences(emitter);
   for (CallInst* wait : callsTo(emitter.entry(), kEventWaitMarker)) {
-    Builder builder(wait);
+    Builder outer(wait);
+    Builder builder(addConditionalBlock(outer, emitter.isOn(outer, emitter.plan().syncSwitch)));
     emitter.callHook(builder, hook::kAsyncWait, 0,
                      builder.CreatePtrToInt(wait->getArgOperand(0), builder.getInt64Ty()));
     wait->eraseFromParent();

@@ -143,25 +143,39 @@ class MemoryChecker {
   }
 
   void checkAsyncCopy(Instruction& copy, ArrayRef<const Access*> sides) {
-    constexpr unsigned kCount = 2;
     constexpr unsigned kWords = sizeof(hook::AsyncCopyCall) / sizeof(uint64_t);
-    Builder builder(&copy);
-    Type* word = builder.getInt64Ty();
     const Access& from = *sides.front();
     const Access& to = *sides.back();
-    const std::array<Value*, kWords> fields{
-        from.place.object,       from.place.offset, copy.getOperand(4),
-        to.place.object,         to.place.offset,   copy.getOperand(3),
-        copy.getOperand(kCount), to.size,           builder.CreatePtrToInt(copy.getOperand(6), word)};
+    Builder outer(&copy);
+    BasicBlock* before = copy.getParent();
+    Builder builder(addConditionalBlock(outer, emitter_.isOn(outer, plan_.sites[from.site].checkSwitch)));
+    Type* word = builder.getInt64Ty();
+    Value* event = builder.CreatePtrToInt(copy.getOperand(kAsyncEvent), word);
+    const std::array<Value*, kWords> fields{from.place.object,
+                                            from.place.offset,
+                                            copy.getOperand(kAsyncFromStride),
+                                            to.place.object,
+                                            to.place.offset,
+                                            copy.getOperand(kAsyncToStride),
+                                            copy.getOperand(kAsyncCount),
+                                            to.size,
+                                            event};
     Value* call = emitter_.addScratch(ArrayType::get(word, kWords));
     const auto field = [&](unsigned index) { return builder.CreateConstGEP1_32(word, call, index); };
     for (const auto [index, value] : enumerate(fields)) {
       builder.CreateStore(builder.CreateZExt(value, word), field(index))->setNoSanitizeMetadata();
     }
-    copy.setOperand(kCount, emitter_.callHook(builder, hook::kAsyncCopy, from.site, call));
-    LoadInst* event = builder.CreateLoad(copy.getType(), field(kWords - 1));
-    event->setNoSanitizeMetadata();
-    copy.replaceAllUsesWith(event);
+    PHINode* count = zeroUnlessFrom(builder.GetInsertBlock(),
+                                    emitter_.callHook(builder, hook::kAsyncCopy, from.site, call), copy.getParent());
+    count->setIncomingValueForBlock(before, copy.getOperand(kAsyncCount));
+    copy.setOperand(kAsyncCount, count);
+
+    // A copy that nobody watches needs no event of its own.
+    LoadInst* given = builder.CreateLoad(copy.getType(), field(kWords - 1));
+    given->setNoSanitizeMetadata();
+    PHINode* result = zeroUnlessFrom(builder.GetInsertBlock(), given, copy.getParent());
+    copy.replaceAllUsesWith(result);
+    result->setIncomingValueForBlock(before, copy.getOperand(kAsyncEvent));
   }
 
   /// Makes the builder's instruction, and what the builder adds, run only if the access is allowed. Gives the block

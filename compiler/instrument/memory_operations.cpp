@@ -84,10 +84,10 @@ class OperationFinder {
       }
       operation.target = access(at, SiteKind::Write, block->getRawDest(), size, block->getDestAlign().valueOrOne());
     } else if (calls(at, kAsyncCopy)) {
-      Value* size = at.getOperand(5);
+      Value* size = at.getOperand(kAsyncElementBytes);
       const Align alignment(cast<ConstantInt>(size)->getZExtValue());
-      operation.source = access(at, SiteKind::AsyncRead, at.getOperand(1), size, alignment);
-      operation.target = access(at, SiteKind::AsyncWrite, at.getOperand(0), size, alignment);
+      operation.source = access(at, SiteKind::AsyncRead, at.getOperand(kAsyncFrom), size, alignment);
+      operation.target = access(at, SiteKind::AsyncWrite, at.getOperand(kAsyncTo), size, alignment);
     } else if (calls(at, kPixelReadMarker)) {
       operation.source = pixelAccess(builder, at, SiteKind::Read);
     } else if (calls(at, kPixelWriteMarker)) {

@@ -4,6 +4,17 @@
 
 namespace clscope::compiler {
 
+/// The operands of builtins.h's kAsyncCopy.
+enum AsyncOperand : uint8_t {
+  kAsyncTo,
+  kAsyncFrom,
+  kAsyncCount,
+  kAsyncToStride,
+  kAsyncFromStride,
+  kAsyncElementBytes,
+  kAsyncEvent
+};
+
 struct Subscript {
   llvm::WeakTrackingVH index;  ///< Both are i64.
   llvm::WeakTrackingVH bound;

@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/builtins/builtins.h"
 #include "compiler/instrument/simplify.h"
 
 namespace clscope::compiler {
@@ -18,6 +19,8 @@ using Register = AccessPattern::Register;
 
 uint8_t bitsOf(const Value* value) {
   const Type* type = value->getType();
+  // Events have this type.
+  if (type->isPointerTy() && type->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Constant)) return 64;
   return type->isIntegerTy() && type->getIntegerBitWidth() <= 64 ? type->getIntegerBitWidth() : 0;
 }
 
@@ -35,6 +38,7 @@ Op comparison(CmpInst::Predicate predicate) {
 
 /// Op::Unknown for an instruction that the pattern cannot compute from its operands.
 Op operationOf(const Instruction& instruction) {
+  if (calls(instruction, kAsyncCopy)) return Op::Event;
   if (bitsOf(&instruction) == 0 || instruction.getNumOperands() == 0 || bitsOf(instruction.getOperand(0)) == 0) {
     return Op::Unknown;
   }
@@ -80,6 +84,7 @@ AccessPattern::Step inputFor(const Value* value, const DataLayout& layout) {
   };
   if (step.bits == 0) return step;
   if (const auto* constant = dyn_cast<ConstantInt>(value)) return as(Op::Constant, constant->getZExtValue());
+  if (isa<ConstantPointerNull>(value)) return as(Op::Constant, 0);
   if (calls(*value, abi::kLocalId)) {
     return as(Op::LocalId, cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0))->getZExtValue());
   }
@@ -99,6 +104,13 @@ Value* conditionOf(const Instruction& terminator) {
   if (const auto* branch = dyn_cast<BranchInst>(&terminator))
     return branch->isConditional() ? branch->getCondition() : nullptr;
   return isa<SwitchInst>(terminator) ? terminator.getOperand(0) : nullptr;
+}
+
+std::optional<uint64_t> constantStoredBy(const Instruction& instruction) {
+  const Value* value = isa<StoreInst>(instruction) ? instruction.getOperand(0) : nullptr;
+  if (value == nullptr || value->getType()->isVectorTy()) return std::nullopt;
+  if (const auto* real = dyn_cast<ConstantFP>(value)) return real->getValue().bitcastToAPInt().tryZExtValue();
+  return isa<ConstantInt>(value) ? cast<ConstantInt>(value)->getValue().tryZExtValue() : std::nullopt;
 }
 
 bool isGroupBarrier(const Instruction& instruction) {
@@ -193,13 +205,14 @@ class PatternBuilder {
   }
 
   void needEffects(const Instruction& instruction) {
-    if (isGroupBarrier(instruction)) {
-      need(instruction.getOperand(1));
+    if (isGroupBarrier(instruction) || calls(instruction, kEventWaitMarker)) {
+      need(instruction.getOperand(isGroupBarrier(instruction) ? 1 : 0));
       needReach(instruction.getParent());
     }
     const MemoryOperation* operation = operations_.lookup(&instruction);
     if (operation == nullptr || (operation->readsUnset && !operation->target)) return;
     needReach(instruction.getParent());
+    if (calls(instruction, kAsyncCopy)) need(&instruction);
     for (const Access* access : operation->accesses()) {
       for (const Value* part : parts_.at(access)) need(part);
     }
@@ -233,6 +246,8 @@ class PatternBuilder {
   void translate(const Instruction& instruction, AccessPattern::Block& block) {
     if (const MemoryOperation* operation = operations_.lookup(&instruction)) {
       addAccesses(*operation, block);
+    } else if (calls(instruction, kEventWaitMarker)) {
+      block.steps.push_back({.op = Op::Wait, .operands = {registerFor(instruction.getOperand(0))}});
     } else if (isGroupBarrier(instruction)) {
       block.steps.push_back({.op = Op::Barrier, .operands = {registerFor(instruction.getOperand(1))}});
     } else if (isPhi(&instruction)) {
@@ -255,12 +270,22 @@ class PatternBuilder {
         block.steps.push_back({.op = Op::Declare, .immediate = operation.target->place.candidates[0]});
       return;
     }
+    const Instruction& instruction = *operation.instruction;
+    const auto operand = [&](unsigned index) { return registerFor(instruction.getOperand(index)); };
+    const bool isAsync = calls(instruction, kAsyncCopy);
+    if (isAsync)
+      block.steps.push_back({.op = Op::Event, .result = registerFor(&instruction), .operands = {operand(kAsyncEvent)}});
     for (const Access* access : operation.accesses()) {
       block.steps.push_back({.op = Op::Access, .immediate = static_cast<int64_t>(pattern_.accesses.size())});
       SmallVector<Register> parts;
       for (const Value* part : parts_.at(access)) parts.push_back(registerFor(part));
       AccessPattern::Access added{access->site, parts[0], parts[1], parts[2]};
       for (size_t i = 3; i < parts.size(); i += 2) added.subscripts.push_back({parts[i], parts[i + 1]});
+      added.constant = constantStoredBy(instruction);
+      const bool writes = emitter_.plan().sites[access->site].writes();
+      if (isAsync)
+        added.run = {operand(kAsyncCount), operand(writes ? kAsyncToStride : kAsyncFromStride),
+                     registerFor(&instruction)};
       pattern_.accesses.push_back(std::move(added));
     }
   }

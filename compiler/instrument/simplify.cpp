@@ -53,16 +53,25 @@ void tieSubscripts(Function& entry) {
 }
 
 void exposeWaits(Function& entry) {
+  constexpr uint64_t kMaxUnrolled = 8;
   for (CallInst* wait : callsTo(entry, kAsyncWait)) {
     Builder builder(wait);
+    const auto waitFor = [&](Value* index) {
+      Type* event = builder.getPtrTy(static_cast<unsigned>(AddressSpace::Constant));
+      Value* address = builder.CreateGEP(event, wait->getArgOperand(1), index);
+      callMarker(builder, kEventWaitMarker, builder.getVoidTy(), builder.CreateLoad(event, address));
+    };
     Value* count = wait->getArgOperand(0);
-    Instruction* ifAny = addConditionalBlock(builder, builder.CreateICmpSGT(count, builder.getInt32(0)));
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, ifAny->getIterator());
-    builder.SetInsertPoint(body);
-    builder.SetCurrentDebugLocation(wait->getDebugLoc());
-    Type* event = builder.getPtrTy(static_cast<unsigned>(AddressSpace::Constant));
-    Value* address = builder.CreateGEP(event, wait->getArgOperand(1), index);
-    callMarker(builder, kEventWaitMarker, builder.getVoidTy(), builder.CreateLoad(event, address));
+    // Without a loop the events can stay in registers, where a proof can follow them.
+    if (const auto* few = dyn_cast<ConstantInt>(count); few != nullptr && few->getZExtValue() <= kMaxUnrolled) {
+      for (uint64_t index = 0; index < few->getZExtValue(); ++index) waitFor(builder.getInt64(index));
+    } else {
+      Instruction* ifAny = addConditionalBlock(builder, builder.CreateICmpSGT(count, builder.getInt32(0)));
+      const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, ifAny->getIterator());
+      builder.SetInsertPoint(body);
+      builder.SetCurrentDebugLocation(wait->getDebugLoc());
+      waitFor(index);
+    }
     wait->eraseFromParent();
   }
 }

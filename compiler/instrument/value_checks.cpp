@@ -80,7 +80,7 @@ class ValueChecker {
       for (Value* argument : cast<CallInst>(instruction).args())
         demands_.push_back({SiteKind::Print, &instruction, argument});
     } else if (calls(instruction, kAsyncCopy)) {
-      for (const unsigned count : {2, 3, 4})
+      for (const unsigned count : {kAsyncCount, kAsyncToStride, kAsyncFromStride})
         demands_.push_back({SiteKind::Address, &instruction, instruction.getOperand(count)});
     }
   }

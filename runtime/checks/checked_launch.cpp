@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/checks/proof/precedents.h"
+
 namespace clscope::runtime {
 namespace {
 
@@ -34,8 +36,9 @@ class SwitchBoard {
     }
     state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
     setBounds();
-    setLogs(checks_.has(FindingKind::DataRace));
+    setLogs(checks_.has(FindingKind::DataRace) && !hasPrecedent());
     setShadows();
+    setAsyncCopies();
   }
 
   void ruleOutRaces() const { setLogs(false); }
@@ -57,11 +60,23 @@ class SwitchBoard {
     }
     set(plan_.askSwitch, mayAllow);
     for (SiteId id = 0; id < plan_.sites.size(); ++id) {
-      const Site& site = plan_.sites[id];
-      const auto isUnrestricted = [&](ObjectId object) { return objects_[object].isUnrestricted(site); };
-      if (site.checkSwitch != 0)
-        set(site.checkSwitch, !state_.proof->isSafe[id] || !std::ranges::all_of(site.objects, isUnrestricted));
+      if (const uint32_t field = plan_.sites[id].checkSwitch) set(field, !isProvedSafe(id));
     }
+  }
+
+  bool isProvedSafe(SiteId id) const {
+    const Site& site = plan_.sites[id];
+    return state_.proof->isSafe[id] &&
+           std::ranges::all_of(site.objects, [&](ObjectId object) { return objects_[object].isUnrestricted(site); });
+  }
+
+  bool hasPrecedent() const {
+    const auto isProved = [&](const Storage& storage) {
+      return !storage.isWritten || state_.proof->isRaceFree[storage.index];
+    };
+    if (std::ranges::all_of(objects_.storages(), isProved)) return false;
+    state_.fingerprint = fingerprintOf(state_.launch, state_.kernel, objects_);
+    return state_.fingerprint && hasRaceFreePrecedent(*state_.fingerprint);
   }
 
   void setLogs(bool findsRaces) const {
@@ -82,8 +97,7 @@ class SwitchBoard {
     for (const LaunchObject& object : objects_.planned()) {
       const Storage* storage = object.storage;
       // Only kElsewhere and null buffers have a switch but no storage.
-      set(object.plan->logSwitch,
-          storage == nullptr ? objects_.roams() : storage->watchesRaces || !storage->cellsRead.empty());
+      set(object.plan->logSwitch, storage == nullptr ? objects_.roams() : storage->isLogged());
     }
     set(plan_.syncSwitch, state_.watchesRaces);
   }
@@ -129,6 +143,21 @@ class SwitchBoard {
       if (isShadowed[id] && object.hasRegion()) isShadowed[id] = lendShadow(objects_[id], receivesUnwritten(object));
       state_.shadowsLocalMemory |= isShadowed[id] && object.isLocal();
       set<bool>(object.shadowSwitch, isShadowed[id]);
+    }
+  }
+
+  /// The hook does for an async copy what the code itself does for any other access.
+  void setAsyncCopies() const {
+    const auto needsHook = [&](SiteId id) {
+      const Site& site = plan_.sites[id];
+      return !isProvedSafe(id) || std::ranges::any_of(site.objects, [&](ObjectId object) {
+        const Storage* storage = objects_[object].storage;
+        return state_.isShadowed[object] || (storage != nullptr && storage->isLogged());
+      });
+    };
+    for (SiteId id = 0; id < plan_.sites.size(); ++id) {
+      if (plan_.sites[id].kind == compiler::SiteKind::AsyncRead)
+        set(plan_.sites[id].checkSwitch, needsHook(id) || needsHook(id + 1));
     }
   }
 

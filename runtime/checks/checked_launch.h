@@ -18,6 +18,9 @@ struct CheckedLaunch {
   LaunchObjects objects;
   std::shared_ptr<const Proof> proof;
 
+  /// Set if the launch is watched for races, and could spare later ones that.
+  std::optional<uint64_t> fingerprint;
+
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
   bool watchesRaces = false;

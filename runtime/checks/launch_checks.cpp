@@ -6,6 +6,7 @@
 #include "runtime/checks/describe.h"
 #include "runtime/checks/group_items.h"
 #include "runtime/checks/group_monitor.h"
+#include "runtime/checks/proof/precedents.h"
 #include "runtime/launch/kernel_code.h"
 #include "support/terminal.h"
 
@@ -70,6 +71,15 @@ void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& s
       return raced.contains(launch.objects[input].storage) || (usesWrites && shortChanged.contains(input));
     });
   });
+}
+
+void setPrecedent(const CheckedLaunch& launch) {
+  // Values that are only stored are no part of the fingerprint.
+  const auto dependsOnValues = [](const Storage& storage) {
+    return storage.hadEqualWrites || storage.races.hasSharedWrites();
+  };
+  if (launch.fingerprint && std::ranges::none_of(launch.objects.storages(), dependsOnValues))
+    addRaceFreePrecedent(*launch.fingerprint);
 }
 
 void markWritten(const LaunchObject& object) {
@@ -189,6 +199,7 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     if (storage.watchesRaces) addRacesBetweenGroups(launch, storage, problems);
   }
   std::ranges::sort(problems, {}, &Problem::key);
+  if (!isIncomplete && !ranOutOfMemory && problems.empty()) setPrecedent(launch);
   removeConsequences(launch, shortChanged, problems);
 
   for (const Problem& problem : problems) {

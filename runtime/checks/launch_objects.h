@@ -28,6 +28,8 @@ struct Storage {
 
   bool watchesRaces = false;
   LaunchShadow races;
+  /// Whether two work-items wrote one cell without a race, only because they stored the same value.
+  std::atomic<bool> hadEqualWrites = false;
   /// The cells touched, if the footprint is recorded as the launch runs.
   Bitmap cellsRead;
   Bitmap cellsWritten;
@@ -35,6 +37,7 @@ struct Storage {
 
   Span cellsOf(Span bytes) const { return {bytes.begin >> cellShift, ((bytes.end - 1) >> cellShift) + 1}; }
   uint64_t cellCount() const { return (size >> cellShift) + 1; }
+  bool isLogged() const { return watchesRaces || !cellsRead.empty(); }
   void recordFootprint();
 };
 

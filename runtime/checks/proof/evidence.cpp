@@ -1,24 +1,24 @@
 #include "runtime/checks/proof/evidence.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clscope::runtime {
 namespace {
 
 using compiler::ObjectKind;
 using compiler::Site;
-using compiler::SiteKind;
 
 constexpr size_t kMaxSpans = size_t{1} << 21;
 constexpr size_t kMaxOpenIntervals = 16;
+constexpr size_t kMaxPendingCopies = 64;
+constexpr int64_t kMaxCopiedElements = 1 << 20;
 constexpr uint64_t kMaxTrackedBytes = uint64_t{1} << 27;
 constexpr int64_t kMaxOffset = int64_t{1} << 48;
 
-Touch touchOf(const Site& site, const Storage& storage) {
-  const compiler::Scope everyone = storage.isLocal ? compiler::Scope::WorkGroup : compiler::Scope::Device;
-  if (site.scope >= everyone) return Touch::Atomic;
-  return site.writes() ? Touch::Write : Touch::Read;
-}
+bool overlap(Span a, Span b) { return a.begin < b.end && b.begin < a.end; }
+
+bool isEveryone(std::span<const Reach> reach) { return std::ranges::count(reach, Reach::Always) == std::ssize(reach); }
 
 void coalesce(std::vector<Span>& spans) {
   std::ranges::sort(spans, {}, &Span::begin);
@@ -50,7 +50,8 @@ Doubts::Doubts(const compiler::CheckPlan& plan, const LaunchObjects& objects)
     : sites(plan.sites.size()),
       unwrittenReads(plan.objects.size()),
       races(objects.storages().size()),
-      inexactFootprints(objects.storages().size()) {}
+      inexactFootprints(objects.storages().size()),
+      constants(objects.storages().size()) {}
 
 /// It looks for races among its accesses when the last path that holds it has passed a barrier or ended.
 class BoxEvidence::Interval {
@@ -71,6 +72,15 @@ class BoxEvidence::Interval {
     Accesses& accesses = streams_[stream];
     accesses.touches |= 1U << static_cast<unsigned>(touch);
     if (accesses.list.size() < kMaxSpans) accesses.list.push_back({bytes, static_cast<uint32_t>(lane), touch});
+  }
+
+  /// Whether any access so far, of whichever work-item, conflicts with this one.
+  bool conflictsWith(size_t stream, Span bytes, Touch touch) const {
+    if (stream >= streams_.size()) return false;
+    const std::vector<LaneSpan>& list = streams_[stream].list;
+    return list.size() == kMaxSpans || std::ranges::any_of(list, [&](const LaneSpan& span) {
+             return conflict(span.touch, touch) && overlap(span.bytes, bytes);
+           });
   }
 
  private:
@@ -144,9 +154,8 @@ void BoxEvidence::merge(Intervals& into, const Intervals& from) {
 void BoxEvidence::barrier(const LaneValues& fences, Intervals& open, std::span<const Reach> reach) {
   // A barrier that only some work-items may reach is reached by all of them or none: else the group is abandoned.
   if (std::ranges::find(reach, Reach::Never) != reach.end()) doubtAllRaces();
-  if (!fences.isUniform() || !fences[0].isConstant()) return;
   for (const bool isLocal : {true, false}) {
-    if ((fences[0].low & (isLocal ? compiler::kLocalFence : compiler::kGlobalFence)) == 0) continue;
+    if ((fences.constant().value_or(0) & (isLocal ? compiler::kLocalFence : compiler::kGlobalFence)) == 0) continue;
     std::erase_if(open, [&](const std::shared_ptr<Interval>& interval) { return interval->isLocal() == isLocal; });
     open.push_back(std::make_shared<Interval>(*this, isLocal));
   }
@@ -162,6 +171,10 @@ void BoxEvidence::declare(ObjectId object, std::span<const Reach> reach) {
 void BoxEvidence::access(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
                          const Intervals& open, std::span<const Reach> reach) {
   const Site& site = plan_.sites[access.site];
+  if (access.run) {
+    asyncCopy(access, registers, open, reach);
+    return;
+  }
   const auto isUniform = [&](const compiler::AccessPattern::Subscript& subscript) {
     return registers[subscript.index].isUniform();
   };
@@ -179,15 +192,15 @@ void BoxEvidence::access(const compiler::AccessPattern::Access& access, std::spa
     if (reach[lane] == Reach::Never) continue;
     const AffineRange& object = registers[access.object][lane];
     const AffineRange& size = registers[access.size][lane];
-    bool isSound =
-        object.isConstant() && size.isConstant() && size.low >= 0 && size.low < kMaxOffset && !site.isAsync();
+    bool isSound = object.isConstant() && size.isConstant() && size.low >= 0 && size.low < kMaxOffset;
     LaneAccess one{site,
                    compiler::kNothing,
                    isSound ? registers[access.offset][lane] : AffineRange::any(64),
                    isSound ? size.low : 1,
                    lane,
                    reach.size(),
-                   isSound && reach[lane] == Reach::Always};
+                   isSound && reach[lane] == Reach::Always,
+                   access.constant};
     for (const compiler::AccessPattern::Subscript& subscript : access.subscripts) {
       const AffineRange index = arithmetic_.hull(registers[subscript.index][lane]);
       isSound = isSound && index.low >= 0 && index.high < registers[subscript.bound][lane].low;
@@ -201,6 +214,52 @@ void BoxEvidence::access(const compiler::AccessPattern::Access& access, std::spa
     if (!isSound) doubtSite(access.site);
     if (isOneEnough) return;
   }
+}
+
+void BoxEvidence::asyncCopy(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
+                            const Intervals& open, std::span<const Reach> reach) {
+  const Site& site = plan_.sites[access.site];
+  const auto run = access.run.value_or(compiler::AccessPattern::AsyncRun{});
+  const auto known = [&](compiler::AccessPattern::Register value) {
+    const AffineRange first =
+        registers[value].isUniform() ? arithmetic_.blur(registers[value][0]) : AffineRange::any(64);
+    return first.isExact() && first.low >= 0 && first.low < kMaxCopiedElements ? first.low : -1;
+  };
+  const int64_t count = known(run.count);
+  const int64_t stride = known(run.stride);
+  const LaneValues& offset = registers[access.offset];
+  const bool isKnown = count >= 0 && stride > 0 && site.objects.size() == 1 && offset.isUniform() &&
+                       offset[0].isExact() && isEveryone(reach);
+
+  LaneAccess element{site, site.objects[0], offset[0], int64_t{site.size} * (stride == 1 ? count : 1),
+                     0,    reach.size(),    true};
+  bool isSound = isKnown;
+  for (int64_t index = 0; isSound && index < (stride == 1 ? std::min<int64_t>(count, 1) : count); ++index) {
+    isSound = isInside(element);
+    if (isSound) record(element, true, open);
+    element.offset.low = element.offset.high += isSound ? stride * site.size : 0;
+  }
+  if (std::optional<PendingCopy> copy = std::exchange(newCopy_, {})) {
+    // An unknown event is never waited for.
+    copy->event = registers[run.event].constant().value_or(0);
+    pendingCopies_.push_back(*copy);
+  }
+  if (pendingCopies_.size() > kMaxPendingCopies) {
+    doubtAllRaces();
+    pendingCopies_.clear();
+  }
+  if (isSound) return;
+  doubtSite(access.site);
+  for (const ObjectId id : site.objects) {
+    doubts_.unwrittenReads[id] = true;
+    if (const Storage* storage = objects_[id].storage)
+      doubts_.races[storage->index] = doubts_.inexactFootprints[storage->index] = true;
+  }
+}
+
+void BoxEvidence::wait(const LaneValues& event, std::span<const Reach> reach) {
+  if (event.constant().value_or(0) == 0 || !isEveryone(reach)) return;
+  std::erase_if(pendingCopies_, [&](const PendingCopy& copy) { return copy.event == event.constant(); });
 }
 
 bool BoxEvidence::isInside(const LaneAccess& access) const {
@@ -238,15 +297,44 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
 
   if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None)
     doubts_.inexactFootprints[storage->index] = true;
-  if (access.site.isAsync() && storage->isWritten) doubts_.races[storage->index] = true;
   const auto base = static_cast<int64_t>(object.storageOffset + object.start);
   const Span bytes{base + access.offset.low, base + access.offset.high + access.size};
-  const Touch touch = touchOf(access.site, *storage);
+  const Touch touch = touchOf(access, *storage);
   const size_t stream = streamFor(storage->index, access.offset.step);
   if (!storage->isLocal) add(streams_[stream].bytes[static_cast<size_t>(touch)], bytes);
+  if (isWatched) watch(access, *storage, {0, stream, bytes, touch}, open);
+}
+
+Touch BoxEvidence::touchOf(const LaneAccess& access, const Storage& storage) {
+  const Site& site = access.site;
+  if (site.scope >= (storage.isLocal ? compiler::Scope::WorkGroup : compiler::Scope::Device)) return Touch::Atomic;
+  if (!site.writes()) return Touch::Read;
+  // Stores that are aligned to their size overlap wholly or not at all. A footprint needs its certain writes as such.
+  if (!access.constant || site.alignment < site.size || (access.isCertain && wantsFootprint_[storage.index]))
+    return Touch::Write;
+  auto& first = doubts_.constants[storage.index];
+  if (!first) first = {*access.constant, access.size};
+  return first == std::pair(*access.constant, access.size) ? Touch::SameWrite : Touch::Write;
+}
+
+/// An async copy conflicts with what came before it since the last barrier, and with what follows until the wait.
+void BoxEvidence::watch(const LaneAccess& access, const Storage& storage, const PendingCopy& touched,
+                        const Intervals& open) {
+  bool races = std::ranges::any_of(pendingCopies_, [&](const PendingCopy& copy) {
+    return copy.stream == touched.stream && conflict(copy.touch, touched.touch) && overlap(copy.bytes, touched.bytes);
+  });
   for (const std::shared_ptr<Interval>& interval : open) {
-    if (isWatched && interval->isLocal() == storage->isLocal) interval->add(stream, bytes, access.lane, touch);
+    if (interval->isLocal() != storage.isLocal) continue;
+    if (access.site.isAsync()) {
+      races = races || interval->conflictsWith(touched.stream, touched.bytes, touched.touch);
+    } else {
+      interval->add(touched.stream, touched.bytes, access.lane, touched.touch);
+    }
   }
+  if (races) doubts_.races[storage.index] = true;
+  if (!access.site.isAsync()) return;
+  if (!newCopy_) newCopy_ = touched;
+  newCopy_->bytes.end = touched.bytes.end;
 }
 
 void BoxEvidence::trackWritten(const LaneAccess& access) {
@@ -261,7 +349,7 @@ void BoxEvidence::trackWritten(const LaneAccess& access) {
   const Span bytes{base + access.offset.low, base + access.offset.high + access.size};
   if (written.empty() || (access.site.reads() && !written.hasAll(bytes))) {
     doubts_.unwrittenReads[access.object] = true;
-  } else if (access.site.kind == SiteKind::Write && access.isCertain) {
+  } else if (!access.site.reads() && access.isCertain) {
     written.set(bytes);
   }
 }

@@ -15,6 +15,10 @@ class LaneValues {
  public:
   bool isUniform() const { return values_.size() == 1; }
   const AffineRange& operator[](size_t lane) const { return values_[isUniform() ? 0 : lane]; }
+  /// The value of all lanes in all groups, if they share one.
+  std::optional<int64_t> constant() const {
+    return isUniform() && values_[0].isConstant() ? std::optional(values_[0].low) : std::nullopt;
+  }
   void setUniform(const AffineRange& value) { values_.assign(1, value); }
   /// Gives each lane a value of its own, which starts as the one that it has.
   std::span<AffineRange> spread(size_t lanes) {
@@ -26,8 +30,9 @@ class LaneValues {
   std::vector<AffineRange> values_{AffineRange{}};
 };
 
-enum class Touch : uint8_t { Read, Write, Atomic };
-inline constexpr size_t kTouchCount = 3;
+/// SameWrite stores the one constant that all such accesses to its storage do.
+enum class Touch : uint8_t { Read, Write, Atomic, SameWrite };
+inline constexpr size_t kTouchCount = 4;
 inline bool conflict(Touch a, Touch b) { return a != b || a == Touch::Write; }
 
 /// Accesses to one storage whose addresses move by the same steps from group to group.
@@ -45,6 +50,8 @@ struct Doubts {
   std::vector<bool> unwrittenReads;     ///< By object, for local and private ones.
   std::vector<bool> races;              ///< By storage.
   std::vector<bool> inexactFootprints;  ///< By storage.
+  /// By storage: the bits and the size of the first constant stored to it.
+  std::vector<std::optional<std::pair<uint64_t, int64_t>>> constants;
 };
 
 /// Watches the work-items of one box run, and raises doubts.
@@ -62,6 +69,7 @@ class BoxEvidence {
   void access(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
               const Intervals& open, std::span<const Reach> reach);
   void barrier(const LaneValues& fences, Intervals& open, std::span<const Reach> reach);
+  void wait(const LaneValues& event, std::span<const Reach> reach);
   void declare(ObjectId object, std::span<const Reach> reach);
   Intervals start();
   void merge(Intervals& into, const Intervals& from);
@@ -79,7 +87,21 @@ class BoxEvidence {
     size_t lane;
     size_t laneCount;
     bool isCertain;
+    std::optional<uint64_t> constant;
   };
+
+  /// What an async copy that has not been waited for touches.
+  struct PendingCopy {
+    int64_t event;
+    size_t stream;
+    Span bytes;
+    Touch touch;
+  };
+
+  void asyncCopy(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
+                 const Intervals& open, std::span<const Reach> reach);
+  Touch touchOf(const LaneAccess& access, const Storage& storage);
+  void watch(const LaneAccess& access, const Storage& storage, const PendingCopy& touched, const Intervals& open);
 
   bool isInside(const LaneAccess& access) const;
   void record(LaneAccess access, bool isInside, const Intervals& open);
@@ -93,6 +115,8 @@ class BoxEvidence {
   AffineArithmetic& arithmetic_;
   Doubts& doubts_;
   std::vector<Stream> streams_;
+  std::vector<PendingCopy> pendingCopies_;
+  std::optional<PendingCopy> newCopy_;
   std::vector<Bitmap> written_;  ///< By object: its bytes, or those of each lane's copy.
 };
 

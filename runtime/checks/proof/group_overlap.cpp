@@ -36,7 +36,7 @@ bool hasConflictingTouches(std::span<const BoxStream* const> streams) {
     return std::ranges::any_of(
         streams, [&](const BoxStream* groups) { return !groups->stream.bytes[static_cast<size_t>(touch)].empty(); });
   };
-  return has(Touch::Write) || (has(Touch::Read) && has(Touch::Atomic));
+  return has(Touch::Write) || std::ranges::count_if(std::array{Touch::Read, Touch::Atomic, Touch::SameWrite}, has) > 1;
 }
 
 /// Marks the cells that each group touches, one group after another.

@@ -149,6 +149,12 @@ bool PatternRunner::runBlock(Pattern::BlockIndex index) {
       budget_ -= (registers_[pattern_.accesses[step.immediate].offset].isUniform() ? 1 : 3) * std::ssize(state.reach);
     } else if (step.op == Op::Barrier) {
       evidence_->barrier(registers_[step.operands[0]], open, state.reach);
+    } else if (step.op == Op::Event) {
+      const std::optional<int64_t> given = registers_[step.operands[0]].constant();
+      registers_[step.result].setUniform(given ? AffineRange::of(*given != 0 ? *given : ++lastEvent_)
+                                               : AffineRange::any(64));
+    } else if (step.op == Op::Wait) {
+      evidence_->wait(registers_[step.operands[0]], state.reach);
     } else if (step.op == Op::Declare) {
       evidence_->declare(step.immediate, state.reach);
     } else {

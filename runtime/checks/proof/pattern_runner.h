@@ -48,6 +48,7 @@ class PatternRunner {
   std::vector<Reach> remaining_;  ///< The lanes that have taken none of a block's edges yet.
   std::vector<Reach> taking_;     ///< The lanes that take the present edge.
 
+  int64_t lastEvent_ = 0;
   size_t lanes_ = 0;
   bool mayCut_ = false;
   AffineArithmetic* arithmetic_ = nullptr;

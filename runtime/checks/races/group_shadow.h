@@ -34,6 +34,7 @@ class GroupShadow {
     std::array<std::array<uint32_t, kSlots>, kRoleCount> rows{};
     uint32_t valueRow = 0;
     uint32_t slot = 0;  ///< In the hash table.
+    uint16_t isTouched = 0;
     /// By cell: its last writer stored different values since its last barrier; the group ever stored different ones.
     uint16_t isMixed = 0;
     uint16_t wasMixed = 0;

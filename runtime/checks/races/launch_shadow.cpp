@@ -1,17 +1,13 @@
 #include "runtime/checks/races/launch_shadow.h"
 
+#include <algorithm>
 #include <bitset>
 #include <mutex>
 
 namespace clscope::runtime {
 namespace {
 
-/// A party in one word that sorts by work-item. 0 is nobody.
-using Mark = uint64_t;
-
-Mark pack(const Party& party) { return (party.item + 1) << compiler::kSiteBits | party.site; }
-
-Party unpack(Mark mark) {
+Party unpack(LaunchShadow::Mark mark) {
   return {static_cast<compiler::SiteId>(mark % (1U << compiler::kSiteBits)), (mark >> compiler::kSiteBits) - 1};
 }
 
@@ -20,6 +16,7 @@ template <typename T>
 class Plane {
  public:
   T operator[](size_t cell) const { return values_ ? (*values_)[cell] : T{}; }
+  bool empty() const { return values_ == nullptr; }
   void set(size_t cell, T value) {
     if (!values_) values_ = std::make_unique<std::array<T, LaunchShadow::kPageCells>>();
     (*values_)[cell] = value;
@@ -55,9 +52,8 @@ struct LaunchShadow::Page {
     if (isVisited[cell]) isContested[cell] = true;
     isVisited[cell] = true;
     for (size_t role = 0; role < kRoleCount; ++role) {
-      const std::optional<Party>& party = visit.parties[role];
-      if (!party) continue;
-      const Mark mark = pack(*party);
+      const Mark mark = visit.parties[role];
+      if (mark == 0) continue;
       const Mark loser = lowest[role].keepLower(cell, mark);
       if (loser != 0) second[role].keepLower(cell, loser);
       if (role != indexOf(Role::Write)) continue;
@@ -101,6 +97,11 @@ void LaunchShadow::add(std::span<const Visit> visits) {
   }
   const std::scoped_lock lock(page->mutex);
   for (const Visit& visit : visits) page->add(visit);
+}
+
+bool LaunchShadow::hasSharedWrites() const {
+  return std::ranges::any_of(
+      pages_, [](const Page* page) { return page != nullptr && !page->second[indexOf(Role::Write)].empty(); });
 }
 
 void LaunchShadow::findRaces(const std::function<uint64_t(uint64_t)>& groupOf, const RaceHandler& handle) const {

@@ -19,10 +19,14 @@ class LaunchShadow {
  public:
   static constexpr uint64_t kPageCells = 256;
 
+  /// A party in one word that sorts by work-item. 0 is nobody.
+  using Mark = uint64_t;
+  static Mark markOf(const Party& party) { return (party.item + 1) << compiler::kSiteBits | party.site; }
+
   /// What one group did to one cell.
   struct Visit {
     uint64_t cell;
-    std::array<std::optional<Party>, kRoleCount> parties;
+    std::array<Mark, kRoleCount> parties{};
     std::optional<uint32_t> onlyValue;  ///< Set if all that the group's plain writes stored is this.
   };
 
@@ -36,6 +40,8 @@ class LaunchShadow {
   void add(std::span<const Visit> visits);
 
   using RaceHandler = std::function<void(uint64_t cell, Party reader, Party writer)>;
+  /// Whether several groups wrote one cell.
+  bool hasSharedWrites() const;
   /// Gives one race for each cell that has any. The "reader" writes too if no reader takes part.
   void findRaces(const std::function<uint64_t(uint64_t item)>& groupOf, const RaceHandler& handle) const;
 

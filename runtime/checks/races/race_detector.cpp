@@ -71,6 +71,7 @@ RaceDetector::RaceDetector(const compiler::CheckPlan& plan, const LaunchObjects&
       hasNarrowAtomics_(hasNarrowAtomics(plan)),
       subGroupShift_(std::countr_zero(settings().subGroupSize)),
       problems_(problems),
+      screen_(plan, objects),
       subGroupBarriers_(subGroupOf(volume(range.local)) + 1) {}
 
 void RaceDetector::beginGroup(const Size3& group) {
@@ -97,12 +98,16 @@ void RaceDetector::beginGroup(const Size3& group) {
 void RaceDetector::endGroup(bool isComplete) {
   // Work-items that missed a barrier would seem to race with those that wait at it.
   if (!isComplete) log_.clear();
+  screenLocalLog();
   judgeLog();
   if (isComplete && !isInOrder_ && volume(range_.groupCount()) > 1) handOverGroup();
 }
 
 void RaceDetector::barrier(uint32_t fences) {
+  const bool closesLocal = (fences & compiler::kLocalFence) != 0;
+  if (closesLocal) screenLocalLog();
   judgeLog();
+  if (closesLocal && pendingCopies_.empty()) local_.clear();
   barriers_.pass(++time_, fences);
   if (sync_) sync_->barrier(time_, fences);
 }
@@ -124,6 +129,12 @@ void RaceDetector::beginAsyncCopy(uint64_t event) {
 void RaceDetector::waitFor(uint64_t event) {
   judgeLog();
   std::erase_if(pendingCopies_, [&](const auto& copy) { return copy.second == event; });
+}
+
+/// Call it where nothing that follows can race with the accesses to local memory in the log.
+void RaceDetector::screenLocalLog() {
+  if (hasSubGroupBarriers_ || !local_.blocks().empty() || !screen_.isHarmless(log_)) return;
+  std::erase_if(log_, [](const Touching& touching) { return touching.storage->isLocal; });
 }
 
 void RaceDetector::judgeLog() {
@@ -199,9 +210,10 @@ bool RaceDetector::isRace(const Cell& cell, Role earlierRole, Stamp earlier, Rol
                           uint32_t value) const {
   if (!conflict(earlierRole, role) && (!hasNarrowAtomics_ || isInScope(earlier, now))) return false;
   if (isOrdered(earlier, now.item, cell.block.storage->isLocal)) return false;
-  const bool areWrites = earlierRole == Role::Write && role == Role::Write;
-  return !areWrites || (cell.block.isMixed >> cell.index & 1) != 0 ||
-         cell.shadow.value(cell.block, cell.index) != value;
+  if (earlierRole != Role::Write || role != Role::Write) return true;
+  if ((cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value) return true;
+  if (std::atomic<bool>& flag = cell.block.storage->hadEqualWrites; !flag) flag = true;
+  return false;
 }
 
 void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t value) {
@@ -210,9 +222,10 @@ void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t val
   const Stamp first = cell.shadow.stamp(block, indexOf(role), 0, cell.index);
   const bool replacesFirst = first.time == 0 || isOrdered(first, now.item, isLocal);
   cell.shadow.setStamp(block, indexOf(role), replacesFirst ? 0 : 1, cell.index, now);
+  const auto bit = static_cast<uint16_t>(1U << cell.index);
+  block.isTouched |= bit;
   if (role != Role::Write) return;
 
-  const auto bit = static_cast<uint16_t>(1U << cell.index);
   const bool differs = first.time != 0 && cell.shadow.value(block, cell.index) != value;
   if (differs) block.wasMixed |= bit;
   if (replacesFirst && (first.item != now.item || isFenced(first, now.item, isLocal))) {
@@ -268,22 +281,20 @@ void RaceDetector::handOverGroup() {
   std::array<LaunchShadow::Visit, kBlockCells> visits;
   for (const GroupShadow::Block& block : global_.blocks()) {
     size_t count = 0;
-    for (unsigned cell = 0; cell < kBlockCells; ++cell) {
-      LaunchShadow::Visit visit{block.number * kBlockCells + cell};
-      bool isVisited = false;
+    for (unsigned cells = block.isTouched; cells != 0; cells &= cells - 1) {
+      const unsigned cell = std::countr_zero(cells);
+      LaunchShadow::Visit& visit = visits[count++] = {block.number * kBlockCells + cell};
       bool hasOneValue = (block.wasMixed >> cell & 1) == 0;
       for (size_t role = 0; role < kRoleCount; ++role) {
         const Stamp stamp = global_.stamp(block, role, 0, cell);
         if (stamp.time == 0) continue;
-        isVisited = true;
         hasOneValue = hasOneValue && role == indexOf(Role::Write);
         // To other groups, an atomic of a narrower scope is a plain access.
         const bool isPlain = hasNarrowAtomics_ && plan_.sites[stamp.site].scope != Scope::Device;
         const Role plain = isWrite(static_cast<Role>(role)) ? Role::Write : Role::Read;
-        visit.parties[isPlain ? indexOf(plain) : role] = partyOf(stamp);
+        visit.parties[isPlain ? indexOf(plain) : role] = LaunchShadow::markOf(partyOf(stamp));
       }
       if (hasOneValue) visit.onlyValue = global_.value(block, cell);
-      if (isVisited) visits[count++] = visit;
     }
     block.storage->races.add(std::span(visits).first(count));
   }
