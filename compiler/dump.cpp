@@ -14,12 +14,14 @@ std::string prefix() { return std::string(environmentVariable("CLSCOPE_DUMP")); 
 
 }  // namespace
 
+bool isDumping() { return !prefix().empty(); }
+
 void dump(const char* suffix, const llvm::Module& module) {
-  if (!prefix().empty()) dump(suffix, llvm::to_string(module));
+  if (isDumping()) dump(suffix, llvm::to_string(module));
 }
 
 void dump(const char* suffix, std::string_view bytes) {
-  if (!prefix().empty()) std::ofstream(prefix() + suffix, std::ios::binary) << bytes;
+  if (isDumping()) std::ofstream(prefix() + suffix, std::ios::binary) << bytes;
 }
 
 }  // namespace clscope::compiler

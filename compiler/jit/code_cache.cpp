@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "compiler/dump.h"
 #include "compiler/target.h"
 #include "support/build_id.h"
 #include "support/paths.h"
@@ -61,8 +62,8 @@ const std::optional<std::string>& folder() {
 
 CodeCacheEntry::CodeCacheEntry(std::string_view bitcode, const PreparedKernel& kernel,
                                const Specialisation& specialisation, CodeStyle style) {
-  // A profile needs the remarks that only compiling gives.
-  if (settings().profile || !folder()) return;
+  // Profiles and dumps need what only compiling gives.
+  if (settings().profile || isDumping() || !folder()) return;
   const std::string inputs = fmt::format(
       "{} {} {} {} {} {} {} {} {} {} {} {} {}", buildId(), target().cpu, target().features, digestOf(bitcode),
       kernel.options.checked, specialisation.launchBlock, specialisation.known, specialisation.uniformGroups,

@@ -92,9 +92,32 @@ Value* expandBitCast(BitCastInst& cast) {
   return builder.CreateBitCast(result, cast.getDestTy());
 }
 
+/// A vector that fits in 32 bits, such as a pixel, is cheaper to take apart with shifts than with shuffles of bytes.
+void accessSmallVectorsWhole(Function& function) {
+  for (Instruction& access : make_early_inc_range(instructions(function))) {
+    Type* type = isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : nullptr;
+    if (type == nullptr || !type->isVectorTy() ||
+        isa<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&access))))
+      continue;
+    const uint64_t bits = function.getDataLayout().getTypeSizeInBits(type);
+    if (bits != 16 && bits != 32) continue;
+    IRBuilder<> builder(&access);
+    Type* whole = builder.getIntNTy(bits);
+    if (isa<StoreInst>(access)) {
+      access.setOperand(0, builder.CreateBitCast(access.getOperand(0), whole));
+      continue;
+    }
+    Instruction* load = builder.Insert(access.clone());
+    load->mutateType(whole);
+    access.replaceAllUsesWith(builder.CreateBitCast(load, type));
+    access.eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void scalarise(Function& function) {
+  accessSmallVectorsWhole(function);
   SmallVector<Instruction*> candidates;
   for (Instruction& instruction : instructions(function)) {
     if (isa<MemIntrinsic, BitCastInst>(instruction)) candidates.push_back(&instruction);

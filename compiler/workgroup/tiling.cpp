@@ -60,14 +60,13 @@ Estimate estimateFor(const ControlTree& tree, Tile tile) {
   return estimate;
 }
 
-/// How many registers' worth of lanes to run at once: enough to hide latency, too few to spill or to bloat the code.
-unsigned vectorsInFlight(const Estimate& estimate) {
-  constexpr unsigned kMostCode = 600;
+/// How many registers' worth of lanes to run at once: enough to hide latency, too few to spill or to pass `mostCode`.
+unsigned vectorsInFlight(const Estimate& estimate, unsigned mostCode) {
   unsigned vectors =
       estimate.carriedWords == 0 ? 4 : bit_floor(std::max(1U, target().vectorRegisters / 2 / estimate.carriedWords));
   // All lanes wait for the slowest.
   if (estimate.hasDivergentLoop) vectors = std::min(vectors, 2U);
-  return std::min(vectors, bit_floor(std::max(1U, kMostCode / estimate.size)));
+  return std::min(vectors, bit_floor(std::max(1U, mostCode / estimate.size)));
 }
 
 /// The more of a kernel's work is one lane at a time, the sooner plain scalar code deserves a try.
@@ -102,9 +101,13 @@ std::vector<Tile> rankTiles(Function& entry, const GroupShape& group) {
                               estimateFor(tree, tile).irregularAccesses > estimate.irregularAccesses;
     return losesStrides ? Tile{tile.columns, 1} : tile;
   };
-  const unsigned lanes = native * vectorsInFlight(estimate);
-  std::vector<Tile> tiles{tileOf(lanes), tileOf(std::max(native, lanes / 2)), tileOf(lanes * 2),
-                          tileOf(std::max(native, lanes / 4))};
+  // Compile time grows with the width, so the first try is narrower. Partial tiles need a second copy of the code.
+  constexpr unsigned kMostCode = 800;
+  const unsigned quickCode = group.hasPartialTiles(fitTile(group, native)) ? kMostCode / 8 : kMostCode / 4;
+  const unsigned quick = native * vectorsInFlight(estimate, quickCode);
+  const unsigned best = native * vectorsInFlight(estimate, kMostCode);
+  std::vector<Tile> tiles{tileOf(quick), tileOf(best), tileOf(std::max(native, best / 2)), tileOf(best * 2),
+                          tileOf(std::max(native, best / 4))};
 
   if (const std::optional<size_t> rank = rankOfScalarCode(estimate)) {
     tiles.insert(tiles.begin() + static_cast<ptrdiff_t>(std::min(*rank, tiles.size())), Tile{});

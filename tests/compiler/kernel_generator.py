@@ -44,7 +44,7 @@ class Generator:
 
     def shared(self):
         """A value that the whole group agrees on."""
-        group = ["(uint)get_group_id(0)", f"in[get_group_id(0) + {self.number()}] % 9"] if self.uses_groups else []
+        group = ["(uint)get_group_id(0)", f"(in[get_group_id(0) + {self.number()}] % 9)"] if self.uses_groups else []
         return self.random.choice(["n", "m", self.number(), *group, *self.shared_counters])
 
     def index(self, depth=2):
