@@ -10,10 +10,10 @@
 #include <algorithm>
 
 #include "compiler/frontend/executable.h"
-#include "compiler/frontend/limits.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 
 namespace clscope::compiler {
 namespace {
@@ -70,7 +70,7 @@ class Program::Builder {
   static BuildResult make(Recipe recipe, DiskAccess disk, const std::function<void(llvm::Module&)>& edit = {}) {
     Builder builder(std::move(recipe), disk);
     BuildResult result;
-    runOnLargeStack([&] { result.status = builder.run(edit); });
+    runGuarded([&] { result.status = builder.run(edit); });
     result.log = std::move(builder.log_);
     if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
     return result;

@@ -16,7 +16,7 @@
 
 #include "compiler/embedded_files.h"
 #include "compiler/frontend/ast_passes.h"
-#include "compiler/frontend/limits.h"
+#include "compiler/frontend/syntax_limits.h"
 #include "support/settings.h"
 
 namespace clscope::compiler {

@@ -1,15 +1,12 @@
-#include "compiler/frontend/limits.h"
+#include "compiler/frontend/syntax_limits.h"
 
 #include <clang/Lex/Preprocessor.h>
-#include <pthread.h>
-
-#include <future>
 
 namespace clscope::compiler {
 namespace {
 
-constexpr size_t kStackBytes = size_t{256} << 20;
-/// What comes after the parser may need several times as much for the same nesting.
+/// An eighth of the stack that runGuarded gives: what comes after the parser may need several times as much for the
+/// same nesting.
 constexpr size_t kParserStackBytes = size_t{32} << 20;
 /// A chain of operators is parsed in a loop, but walked by recursion.
 constexpr size_t kMaxStatementTokens = 250'000;
@@ -64,24 +61,6 @@ class TokenWatcher {
 };
 
 }  // namespace
-
-void runOnLargeStack(const std::function<void()>& work) {
-  using Task = std::packaged_task<void()>;
-  Task task(work);
-  const auto start = [](void* argument) -> void* {
-    (*static_cast<Task*>(argument))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, start, &task);
-  pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::bad_alloc();
-  pthread_join(thread, nullptr);
-  task.get_future().get();
-}
 
 void enforceSyntaxLimits(clang::Preprocessor& preprocessor) {
   preprocessor.setTokenWatcher(TokenWatcher(preprocessor.getDiagnostics()));
