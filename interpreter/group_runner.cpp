@@ -111,6 +111,8 @@ std::optional<abi::GroupEnd> GroupRunner::resume() {
 
 void GroupRunner::setTrial(Trial* trial) { registers_[kTrial] = wordOf(trial); }
 
+void GroupRunner::skipItems(uint32_t count) { std::fill_n(items_.begin(), count, Item{.ready = false}); }
+
 void GroupRunner::pause() { registers_[kPauseRequested] = 1; }
 
 std::optional<uint32_t> GroupRunner::stopOf(uint32_t item) const {

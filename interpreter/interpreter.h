@@ -42,6 +42,8 @@ class GroupRunner {
   /// run() in pieces: begin(), then resume() until it returns the group's end rather than nothing for a pause.
   void begin(const abi::GroupFrame& frame);
   std::optional<abi::GroupEnd> resume();
+  /// Straight after begin(): takes the first work-items for returned.
+  void skipItems(uint32_t count);
   /// For a host function: pauses the work-item that called it, as soon as it returns.
   void pause();
 

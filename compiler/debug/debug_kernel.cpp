@@ -11,6 +11,7 @@
 #include "compiler/prepare/blocks.h"
 #include "compiler/prepare/inlining.h"
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 
 namespace clscope::compiler {
 namespace {
@@ -209,7 +210,7 @@ DebugKernel::DebugKernel(std::shared_ptr<const Program> program, const KernelInf
   const std::shared_ptr<PreparedKernel> kernel = prepareKernel(std::move(program), info, {.debuggable = true});
   const std::scoped_lock lock(kernel->program->ir().mutex);
   contextOffset_ = kernel->layout.addGroupField(sizeof(uint64_t), alignof(uint64_t));
-  HookInserter(*kernel, contextOffset_, info_).run();
+  runGuarded([&] { HookInserter(*kernel, contextOffset_, info_).run(); });
   prepared_ = kernel;
 }
 

@@ -19,6 +19,7 @@
 #include "compiler/prepare/blocks.h"
 #include "compiler/prepare/inlining.h"
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 
 namespace clscope::compiler {
 namespace {
@@ -152,11 +153,11 @@ void removeRoundTrips(Function& function) {
 std::shared_ptr<const PreparedKernel> withTriggers(const DebugKernel& kernel, const Triggers& triggers) {
   const std::scoped_lock lock(kernel.prepared()->program->ir().mutex);
   const std::shared_ptr<PreparedKernel> copy = clone(*kernel.prepared());
-  StripDebugInfo(*copy->module);
+  runGuarded([&] { StripDebugInfo(*copy->module);
   TriggerInserter(kernel, *copy->module).run(triggers);
   Function& entry = *copy->module->getFunction(abi::kEntry);
   removeRoundTrips(entry);
-  runPasses(entry, "dce,sroa<preserve-cfg>,early-cse");
+  runPasses(entry, "dce,sroa<preserve-cfg>,early-cse"); });
   return copy;
 }
 

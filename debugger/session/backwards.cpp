@@ -35,7 +35,7 @@ Stop Session::stepBack(Stride stride) {
   const compiler::DebugInfo& info = run.info();
   const std::set<compiler::ScopeId> functions = functionsFrom(run.frame);
   std::optional<Position> previous;
-  run.timeline.visit(run.now.when, [&](Replay& replay) {
+  run.timeline.visit(run.now.when, run.now.item, [&](Replay& replay) {
     const Event& event = replay.event();
     if (event.kind != Event::Kind::Point || event.item != run.now.item || event.when == run.now.when) return;
     const PointKind kind = info.places[event.place].kind;
@@ -74,7 +74,7 @@ std::optional<Stop> Session::lastHitIn(uint64_t group, Moment before) {
   DebuggedLaunch& run = current();
   if (!run.tripwires->appliesTo(group)) return std::nullopt;
   std::optional<std::pair<Position, Hit>> last;
-  run.timeline.visit(before, [&](Replay& replay) {
+  run.timeline.visit(before, 0, [&](Replay& replay) {
     if (replay.event().when == before) return;
     if (std::optional<Hit> hit = run.tripwires->test(replay)) last = {Position::of(replay.event()), std::move(*hit)};
   });
@@ -107,9 +107,10 @@ Past Session::writesTo(const Value& target, Moment until, size_t keep) {
   const Address& address = *target.address;
   std::deque<Write> writes;
   Past past;
-  run.timeline.visit(until, [&](Replay& replay) {
+  const bool isPrivate = address.space == Address::Space::Private;
+  run.timeline.visit(until, isPrivate ? run.now.item : 0, [&](Replay& replay) {
     const Event& event = replay.event();
-    if (address.space == Address::Space::Private && event.item != run.now.item) return;
+    if (isPrivate && event.item != run.now.item) return;
     const bool byUser = replay.wasJustEdited(address);
     if (!byUser && (event.kind != Event::Kind::Write || !address.overlaps(replay.stableAddress(event.bytes)))) return;
     const std::span<const std::byte> bytes = replay.bytesAt(address);

@@ -96,7 +96,7 @@ bool FindingQueue::placeRace(Entry& entry) {
 std::vector<FindingQueue::Access> FindingQueue::accessesOf(ItemIndex item, const runtime::Location& line) {
   constexpr size_t kMaxAccesses = 16384;
   std::vector<Access> accesses;
-  Replay& replay = timeline_.open(item.group);
+  Replay& replay = timeline_.open(item.group, item.item);
   const interpreter::GroupRunner& runner = timeline_.stage().runner;
   Moment previous;
   while (!replay.ended() && accesses.size() < kMaxAccesses && runner.stopOf(item.item) != abi::kReturned &&

@@ -21,7 +21,7 @@ struct Progress {
 Progress progressAt(Timeline& timeline, const Position& position) {
   Progress progress;
   std::map<PlaceId, uint64_t> visits;
-  timeline.visit(position.when, [&](Replay& replay) {
+  timeline.visit(position.when, position.item, [&](Replay& replay) {
     const Event& event = replay.event();
     if (event.kind != Event::Kind::Point || event.item != position.item) return;
     progress = {event.place, ++visits[event.place], timeline.stage().runner.phase()};
@@ -32,7 +32,7 @@ Progress progressAt(Timeline& timeline, const Position& position) {
 /// Where the work-item has made the same progress or, failing that, its last line before the same barrier or the end.
 std::pair<Position, bool> findPeer(Timeline& timeline, ItemIndex peer, const Progress& progress) {
   const interpreter::GroupRunner& runner = timeline.stage().runner;
-  Replay& replay = timeline.open(peer.group);
+  Replay& replay = timeline.open(peer.group, peer.item);
   std::optional<Position> nearest;
   uint64_t visits = 0;
   while (!replay.ended() && runner.stopOf(peer.item) != abi::kReturned) {

@@ -42,7 +42,7 @@ std::optional<runtime::LaunchResult> Session::run(const runtime::Launch& launch)
 std::optional<runtime::LaunchResult> Session::debug(bool isUsers) {
   rearm();
   std::optional<Stop> stop = stopsAllowed_ ? stopAtLaunch(isUsers) : std::nullopt;
-  if (!stop) stop = resume();
+  if (!stop) stop = resumeUnasked();
   if (stop) front_.interact(*stop);
   return leave();
 }
@@ -85,6 +85,15 @@ std::optional<Stop> Session::stopAtLaunch(bool isUsers) {
   return stop;
 }
 
+/// No command is running that Ctrl-C could cancel.
+std::optional<Stop> Session::resumeUnasked() {
+  try {
+    return resume();
+  } catch (const Interrupted&) {
+    return arrive(firstPoint(), Stop::Reason::Interrupt);
+  }
+}
+
 Position Session::firstPoint() {
   Replay& replay = current().timeline.open(0);
   while (!replay.ended() && replay.next().kind != Event::Kind::Point) {
@@ -93,7 +102,7 @@ Position Session::firstPoint() {
 }
 
 std::optional<runtime::LaunchResult> Session::leave() {
-  if (current_->isStopped && current_->tripwires->hasPrints()) resume();
+  if (current_->isStopped && current_->tripwires->hasPrints()) resumeUnasked();
   std::erase_if(breakpoints_, [&](const Breakpoint& each) {
     if (!each.watched || each.watched->address->space == Address::Space::Global) return false;
     front_.notify(fmt::format("{} is deleted, because '{}' ends with its launch.", each.title(), each.text));

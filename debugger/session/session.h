@@ -138,6 +138,7 @@ class Session {
   std::optional<runtime::LaunchResult> debug(bool isUsers);
   std::optional<Stop> stopAtLaunch(bool isUsers);
   std::optional<runtime::LaunchResult> leave();
+  std::optional<Stop> resumeUnasked();
   Position firstPoint();
   Stop arrive(const Position& position, Stop::Reason reason);
   Whereabouts describe(const Position& position);

@@ -58,7 +58,14 @@ std::vector<abi::HostFunction> Replay::hooks() {
   };
 }
 
+void Replay::skipTo(std::vector<Start> starts) {
+  starts_ = std::move(starts);
+  event_.when.tick = starts_.back().tick;
+  stage_.runner.skipItems(starts_.size() - 1);
+}
+
 const Event& Replay::next() {
+  const Start here{event_.when.tick, log_.savepoint()};
   if (const std::optional<abi::GroupEnd> end = stage_.runner.resume()) {
     worker_.endGroup(*end);
     // The checks may have withdrawn some.
@@ -66,6 +73,9 @@ const Event& Replay::next() {
     event_.kind = Kind::End;
     event_.when.tick = (event_.when.tick | 1U) + 1;
     event_.bytes = {};
+  }
+  if (event_.item == starts_.size() && worker_.localMemory().empty() && worker_.execution().kernel().barriers.empty()) {
+    starts_.push_back(here);
   }
   for (const Edit& edit : stage_.edits) {
     if (edit.time == editTime()) apply(edit);

@@ -17,6 +17,12 @@ class Replay {
     PlaceId place = 0;  ///< Of its last event.
   };
 
+  /// Where a work-item began. Without barriers and local memory, a group can run again from there.
+  struct Start {
+    uint64_t tick;
+    uint64_t savepoint;
+  };
+
   /// Global memory must be as the earlier groups left it.
   Replay(Stage& stage, UndoLog& log, runtime::Worker& worker, uint64_t group);
   Replay(const Replay&) = delete;
@@ -28,6 +34,11 @@ class Replay {
   bool ended() const { return event_.kind == Event::Kind::End; }
   /// The group must not have ended.
   const Event& next();
+
+  /// Of the work-items so far; empty if the group can only run again from its own start.
+  const std::vector<Start>& starts() const { return starts_; }
+  /// For a new replay: goes straight to the last of an earlier one's starts, with global memory as it was then.
+  void skipTo(std::vector<Start> starts);
 
   /// What the bytes of a write held before it, and whether the group had never set them.
   std::span<const std::byte> overwritten() const { return overwritten_; }
@@ -68,6 +79,7 @@ class Replay {
   const compiler::DebugInfo& info_;
   Event event_;
   std::vector<Item> items_;
+  std::vector<Start> starts_;
   std::vector<std::byte*> variables_;
   /// For each byte of local memory, then of private memory.
   std::vector<bool> written_;

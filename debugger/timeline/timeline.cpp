@@ -25,21 +25,31 @@ Timeline::Timeline(const runtime::Launch& launch, KernelForms& forms)
 
 Timeline::~Timeline() = default;
 
-Replay& Timeline::open(uint64_t group) {
-  moveTo(group);
+Replay& Timeline::open(uint64_t group, uint32_t firstItem) {
+  std::vector<Replay::Start> starts;
+  if (replay_ && position_ == group) starts = replay_->starts();
+  starts.resize(std::min<size_t>(starts.size(), firstItem + 1));
+  const bool skips = starts.size() > 1 && replayLog_.undoSince(starts.back().savepoint);
+  if (!skips) moveTo(group);
   replayExecution_ = newExecution();
-  return replay_.emplace(stage_, replayLog_, replayExecution_->worker(0), group);
+  replay_.emplace(stage_, replayLog_, replayExecution_->worker(0), group);
+  if (skips) replay_->skipTo(std::move(starts));
+  return *replay_;
 }
 
 Replay& Timeline::seek(Moment moment) {
-  const bool liesAhead = replay_ && position_ == moment.group && replay_->event().when <= moment;
-  Replay& replay = liesAhead ? *replay_ : open(moment.group);
+  const bool isOpen = replay_ && position_ == moment.group;
+  if (!isOpen || moment < replay_->event().when) {
+    const auto isEarlier = [&](const Replay::Start& start) { return start.tick < moment.tick; };
+    open(moment.group, isOpen ? std::max<ptrdiff_t>(std::ranges::count_if(replay_->starts(), isEarlier), 1) - 1 : 0);
+  }
+  Replay& replay = *replay_;
   while (replay.event().when < moment && !replay.ended()) replay.next();
   return replay;
 }
 
-void Timeline::visit(Moment last, const std::function<void(Replay&)>& visitor) {
-  Replay& replay = open(last.group);
+void Timeline::visit(Moment last, uint32_t firstItem, const std::function<void(Replay&)>& visitor) {
+  Replay& replay = open(last.group, firstItem);
   while (!replay.ended() && replay.event().when < last) {
     throwIfInterrupted();
     replay.next();

@@ -27,11 +27,12 @@ class Timeline {
   uint64_t groupCount() const { return groupCount_; }
 
   /// The group at its start. It is the only one that is interpreted, and lasts until the next call of any method.
-  Replay& open(uint64_t group);
+  /// It may skip the work-items before `firstItem`.
+  Replay& open(uint64_t group, uint32_t firstItem = 0);
   /// The group at its first event that is not before this moment.
   Replay& seek(Moment moment);
-  /// Runs a group from its start, and calls `visitor` at each event up to and including this moment.
-  void visit(Moment last, const std::function<void(Replay&)>& visitor);
+  /// Opens a group, and calls `visitor` at each event up to and including this moment.
+  void visit(Moment last, uint32_t firstItem, const std::function<void(Replay&)>& visitor);
 
   /// Runs whole groups from `first` on, and stops at the first one that is worth a closer look: one in which the alarm
   /// may have gone off, that has findings, or that was interrupted. Returns `end` if there is none.

@@ -51,6 +51,13 @@ uint64_t UndoLog::redoTo(uint64_t from, uint64_t group) {
   return target;
 }
 
+bool UndoLog::undoSince(uint64_t savepoint) {
+  if (savepoint < foldedEntries_) return false;
+  while (this->savepoint() > savepoint) entries_[--entriesDone_].swapWithMemory();
+  entries_.resize(entriesDone_);
+  return true;
+}
+
 void UndoLog::forgetFuture(uint64_t group) {
   entries_.resize(entriesDone_);
   while (!marks_.empty() && marks_.back().group >= group) marks_.pop_back();

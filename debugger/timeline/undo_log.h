@@ -35,6 +35,11 @@ class UndoLog {
   /// Memory must be at the start of this group.
   void forgetFuture(uint64_t group);
 
+  /// A point inside a group, for undoSince().
+  uint64_t savepoint() const { return foldedEntries_ + entriesDone_; }
+  /// Undoes and forgets the writes since then. Does nothing and returns false if some were folded away.
+  bool undoSince(uint64_t savepoint);
+
   /// The last group, of those not undone, that wrote any of these bytes.
   std::optional<uint64_t> lastWriter(const Address& address) const;
   /// Whether a write to them has been folded away.

@@ -25,9 +25,8 @@ def test_step_next_finish_and_until(clscope):
         "until",
         "u @end",
     )
-    assert [place.split()[0] for place in said.places] == (
-        ["@first", "@load", "@square", "@load", "@barrier", "@for", "@if", "@add", "@again", "@for", "@if", "@again", "@end"]
-    )
+    lines = " ".join(place.split()[0] for place in said.places)
+    assert lines == "@first @load @square @load @barrier @for @if @add @again @for @if @again @end"
     assert {place.split()[1] for place in said.places} == {"3"}
     assert "Value returned is $1 = 9" in said["finish"]
 
@@ -156,7 +155,7 @@ def test_going_back_further_than_the_undo_log_reaches(clscope):
 WALKED = '''
     import hashlib
     from prelude import cl, np, ctx, queue, buffer
-    kernel = cl.Program(ctx, """
+    program = cl.Program(ctx, """
         int mix(int a, int b) {
             int m = a * 31;
             return m ^ b;
@@ -174,10 +173,15 @@ WALKED = '''
             }
             if (g % 5 == 0) printf("item %d has %d\\\\n", g, t[l]);
             data[g] = t[l];  // store
-        }""").build().k
+        }
+        kernel void plain(global int *data, global int *tickets) {
+            int g = get_global_id(0);
+            for (int j = 0; j < g % 3; j++)
+                data[g] = mix(data[g], atomic_dec(tickets));
+        }""").build()
     host = np.arange(48, dtype=np.int32)
     data, tickets = buffer(host), buffer(np.zeros(1, np.int32))
-    for _ in range(12):
+    for kernel in [program.k, program.plain] * 6:
         kernel(queue, (48,), (8,), data, tickets)
         cl.enqueue_copy(queue, host, data)
         print("hash", hashlib.sha256(host).hexdigest(), flush=True)
@@ -191,7 +195,7 @@ def results(output):
 @pytest.fixture(scope="module")
 def undisturbed(module_clscope):
     run = module_clscope.run(WALKED, "--engine", "interpreter", "--threads", "1")
-    assert len(results(run.stdout)) == 12 * 11
+    assert len(results(run.stdout)) == 6 * 12
     return results(run.stdout)
 
 
@@ -203,9 +207,12 @@ def test_random_walks_leave_the_results_as_they_are(clscope, undisturbed, seed, 
         *["across t[l]", "local", "who t[2]", "print atomic_inc(tickets)", "print data[3] = 0", "info items"],
     ]
     walk = ["catch launch", "break @mix if l == 6 && s == 2", "watch data[20]"]
-    for _ in range(200):
-        walk.append(f"item {choose.randrange(48)}" if choose.random() < 0.25 else choose.choice(moves))
-    said = Transcript(clscope, WALKED, *walk, flags=["--engine", engine, "--threads", "1"])
+    for _ in range(6):
+        walk += [f"item {choose.randrange(48)}" if choose.random() < 0.25 else choose.choice(moves) for _ in range(40)]
+        walk += ["disable 2 3", "continue", "enable"]
+    # Once the commands run out, only scalar code on one thread keeps the order of the atomics.
+    scalar = {"CLSCOPE_THREADS": "1", "CLSCOPE_VECTOR_WIDTH": "1"}
+    said = Transcript(clscope, WALKED, *walk, flags=["--engine", engine], env=scalar)
     assert len(set(said.places)) > 30
     assert results(said.output) == undisturbed
     assert said.run.status == 0

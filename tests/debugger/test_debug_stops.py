@@ -64,7 +64,7 @@ def test_managing_breakpoints(clscope):
     )
     assert said[0] == f"Breakpoint 1 at @for (moved from line {line_of(REDUCTION, 'blank')}, which has no code)\n"
     assert said.places == ["@for 0", "@load 11"]
-    assert said["info breakpoints"].splitlines()[1].split() == ["2", "breakpoint", "yes", "1", "@load", "if", "l", "==", "3"]
+    assert " ".join(said["info breakpoints"].splitlines()[1].split()) == "2 breakpoint yes 1 @load if l == 3"
     assert said["delete 7"] == "Error: there is no breakpoint number 7\n"
     assert said["i b"] == "No breakpoints or watchpoints.\n"
 
@@ -73,7 +73,7 @@ def test_a_breakpoint_waits_for_its_program(clscope):
     script = '''
         from prelude import cl, np, ctx, queue, buffer
         data = buffer(np.zeros(4, np.int32))
-        cl.Program(ctx, "kernel void early(global int *a) { a[get_global_id(0)] = 1; }").build().early(queue, (4,), None, data)
+        cl.Program(ctx, "kernel void early(global int *a) { *a = 1; }").build().early(queue, (1,), None, data)
         cl.Program(ctx, """
             kernel void late(global int *a) {
                 // blank
@@ -135,7 +135,8 @@ def test_catch_launch_and_pyopencls_own_kernels(clscope):
         import pyopencl.array
         from prelude import cl, np, ctx, queue
         data = cl.array.zeros(queue, 4, np.int32) + 1
-        program = cl.Program(ctx, "kernel void up(global int *a) { a[0]++; } kernel void down(global int *a) { a[0]--; }").build()
+        source = "kernel void up(global int *a) { a[0]++; } kernel void down(global int *a) { a[0]--; }"
+        program = cl.Program(ctx, source).build()
         for kernel in (program.up, program.up, program.down, program.up):
             kernel(queue, (1,), None, data.data)
     """
