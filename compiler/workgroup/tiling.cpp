@@ -36,6 +36,7 @@ void addLoop(Estimate& estimate, const ControlTree::Node& node, const ShapeAnaly
 
 Estimate estimateFor(const ControlTree& tree, Tile tile) {
   constexpr double kTripsPerLoop = 8;
+  const uint64_t longestRun = uint64_t{16} * tile.lanes();
   const ShapeAnalysis shapes(tree, [&](const Value& value) {
     // Private arrays will be interleaved, so the same index in all lanes is a regular access.
     if (isa<AllocaInst>(value)) return std::optional(Shape::uniform());
@@ -55,6 +56,8 @@ Estimate estimateFor(const ControlTree& tree, Tile tile) {
       if (isa<AtomicRMWInst>(instruction) || (address != nullptr && shapes.shapeOf(address).isVarying())) {
         estimate.irregularAccesses += weight;
       }
+      // Elements that lie far apart take an instruction each.
+      if (address != nullptr && shapes.shapeOf(address).span() > longestRun) estimate.size += tile.lanes();
     }
   }
   return estimate;
