@@ -321,10 +321,13 @@ class PatternBuilder {
     const Loop* loop = loops_.getLoopFor(&from);
     if (loop != nullptr && loop->getHeader() == &from) {
       const auto* site = loopSites_.find(const_cast<BasicBlock*>(&from));
-      block.loop = {
-          .end = indices_.at(&from) + loop->getNumBlocks(),
-          .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
-          .hasBarrier = any_of(loop->blocks(), [](const BasicBlock* inner) { return any_of(*inner, isGroupBarrier); })};
+      const auto has = [&](auto test) {
+        return any_of(loop->blocks(), [&](const BasicBlock* inner) { return any_of(*inner, test); });
+      };
+      block.loop = {.end = indices_.at(&from) + loop->getNumBlocks(),
+                    .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
+                    .hasBarrier = has(isGroupBarrier),
+                    .isPlain = !has([](const Instruction& instruction) { return calls(instruction, abi::kBarrier); })};
     } else if (const DomTreeNode* above = dominators_.getNode(&from)->getIDom()) {
       while (loops_.getLoopFor(above->getBlock()) != loop) above = above->getIDom();
       if (alwaysLeadsTo(above->getBlock(), &from, loop)) block.twin = indices_.at(above->getBlock());

@@ -19,6 +19,7 @@ typedef struct Node { global struct Node *next; int value; } Node;
 
 kernel void fill(global int *data, int first, int step) { data[first + step * get_global_id(0)] = 7; }
 kernel void scatter(global int *data, global int *at) { data[at[get_global_id(0)]] = 7; }
+kernel void place(global int *data, global int *at) { data[at[get_global_id(0)]] = get_global_id(0); }
 kernel void use(global int *data, int at, global int *out) { *out = data[at]; }
 kernel void overrun(global Box *box, int k) { box->items[0] = box->items[k] + 1; box->items[k] = 9; }
 kernel void make_half(global Half *out) { Half h; h.set = 1; *out = h; }
@@ -102,6 +103,16 @@ def test_what_a_faulty_launch_left_unwritten_is_not_reported(context, launch, fi
     launch(kernel, 4, data, *arguments)
     launch("use", 1, data, 0, filled(context, [0]))
     assert kinds(findings) == [kind]
+
+
+def test_a_race_is_found_once_the_indices_change(context, queue, launch, findings):
+    data, indices = filled(context, [0] * 4), filled(context, [3, 1, 0, 2])
+    for _ in range(2):
+        launch("place", 4, data, indices)
+    assert kinds(findings) == []
+    cl.enqueue_copy(queue, indices, np.int32([3, 1, 0, 1]))
+    launch("place", 4, data, indices)
+    assert kinds(findings) == ["data-race"]
 
 
 LENGTH = 12

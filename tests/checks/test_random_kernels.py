@@ -26,6 +26,8 @@ INDICES = {
              "(i >> 1) * 2 + 1", "i / {a} * {a} + i % {a}", "max(i - {a}, 0)", "(i & {a}) + (i >> 3) * 8"],
     "tile": ["l", "l", "l", "l ^ {p}", "{m} - 1 - l", "(l + k) % {m}", "l + {a}", "l / 2", "i % {m}", "k", "x % {p}"],
 }  # fmt: skip
+LONG_INDICES = ["i + k * {n}", "i + k * {n}", "i * 70 + k", "i * 101 + 100 - k", "i + (k + 1) * {n}", "i + k / 2 * {n}",
+                "i * 99 + min(k, 90 + 3 * {a})", "(i + k * {n}) % (66 * {n} + {a})", "i"]  # fmt: skip
 GUARDS = [
     "1",
     "1",
@@ -38,6 +40,8 @@ GUARDS = [
     "l < {p}",
     "i == {a}",
     "k == 1",
+    "k == 66",
+    "k > 50",
 ]
 
 
@@ -62,7 +66,10 @@ class RandomKernel:
             "data": max(1, rng.choice([items - 1, items, 3 * items + 8, 3 * items + 8])),
             "tile": self.group_items + rng.choice([0, 8]),
         }
-        self.rounds = rng.choice([1, 1, 2, 3])
+        # The proof leaps over the iterations of a long loop without barriers.
+        is_long = items <= 16 and rng.random() < 0.7
+        self.rounds = rng.choice([70, 101] if is_long else [1, 1, 2, 3])
+        self.lengths["data"] *= self.rounds if is_long else 1
         self.fills_tile = rng.random() < 0.6
         self.body = []
         for _ in range(rng.randint(1, 5)):
@@ -75,9 +82,12 @@ class RandomKernel:
                 "h": self.size[1],
             }
             array = rng.choice(["data", "tile"])
-            index, guard = rng.choice(INDICES[array]).format(**numbers), rng.choice(GUARDS).format(**numbers)
+            indices = LONG_INDICES if is_long and array == "data" else INDICES[array]
+            index, guard = rng.choice(indices).format(**numbers), rng.choice(GUARDS).format(**numbers)
             self.body.append(Access(array, rng.random() < 0.5, index, guard))
-            self.body.append(rng.choice([[], [], ["tile"], ["data"], ["tile", "data"], ["tile", "data"]]))
+            self.body.append(
+                [] if is_long else rng.choice([[], [], ["tile"], ["data"], ["tile", "data"], ["tile", "data"]])
+            )
 
     def text(self):
         def barrier(arrays):
@@ -125,7 +135,7 @@ class RandomKernel:
                 (writes, group, item, fences)
             )
         for uses in cells.values():
-            for a, b in itertools.combinations(uses, 2):
+            for a, b in itertools.combinations(set(uses), 2):
                 if (a[0] or b[0]) and a[2] != b[2] and (a[1] != b[1] or a[3] == b[3]):
                     return "data-race"
         for (array, index, _), uses in cells.items():

@@ -103,6 +103,18 @@ AffineRange AffineArithmetic::join(const AffineRange& a, const AffineRange& b) c
   return {std::min(a.low, b.low), std::max(a.high, b.high), a.step};
 }
 
+AffineRange AffineArithmetic::extrapolate(const AffineRange& before, const AffineRange& now, unsigned bits) {
+  const Wide step = Wide{now.low} - before.low;
+  if (!now.isExact() || !before.isExact() || bits == 1 || step < INT32_MIN || step > INT32_MAX) return now;
+  Sum sum = combine(now, 1);
+  sum.step[kIterationAxis] = step;
+  // This limits the iterations to those in which the value fits.
+  fit(sum, bits);
+  AffineRange result = now;
+  result.step[kIterationAxis] = static_cast<int64_t>(step);
+  return result;
+}
+
 AffineRange AffineArithmetic::hull(const AffineRange& value) const {
   if (value.isSameInAllGroups()) return value;
   const Sum whole = hull(combine(value, 1));
@@ -110,7 +122,11 @@ AffineRange AffineArithmetic::hull(const AffineRange& value) const {
 }
 
 AffineRange AffineArithmetic::blur(const AffineRange& value) {
-  for (unsigned d = 0; d < 3 && !cut_ && value.isExact(); ++d) {
+  if (value.step[kIterationAxis] != 0 && value.isExact()) {
+    exactIterations_ = 1;
+    return hull(value);
+  }
+  for (unsigned d = 0; d < kIterationAxis && !cut_ && value.isExact(); ++d) {
     if (value.step[d] != 0) cut_ = {d, 1};
   }
   return hull(value);
@@ -120,41 +136,53 @@ AffineArithmetic::Sum AffineArithmetic::combine(const AffineRange& a, Wide aFact
                                                 Wide bFactor) {
   Sum sum{(aFactor < 0 ? a.high : a.low) * aFactor + (bFactor < 0 ? b.high : b.low) * bFactor,
           (aFactor < 0 ? a.low : a.high) * aFactor + (bFactor < 0 ? b.low : b.high) * bFactor};
-  for (size_t d = 0; d < 3; ++d) sum.step[d] = a.step[d] * aFactor + b.step[d] * bFactor;
+  for (size_t d = 0; d < kAxisCount; ++d) sum.step[d] = a.step[d] * aFactor + b.step[d] * bFactor;
   return sum;
 }
 
 AffineArithmetic::Sum AffineArithmetic::hull(const Sum& value) const {
   Sum whole{value.low, value.high};
-  for (size_t d = 0; d < 3; ++d) (value.step[d] < 0 ? whole.low : whole.high) += value.step[d] * (count_[d] - 1);
+  for (size_t d = 0; d < kAxisCount; ++d)
+    (value.step[d] < 0 ? whole.low : whole.high) += value.step[d] * (count_[d] - 1);
   return whole;
 }
 
-AffineRange AffineArithmetic::fit(const Sum& value, unsigned bits) const {
+AffineRange AffineArithmetic::fit(const Sum& value, unsigned bits) {
   const AffineRange all = AffineRange::any(bits);
   const auto isLong = [](Wide part) { return part < INT64_MIN || part > INT64_MAX; };
   if (std::ranges::any_of(value.step, isLong)) return all;
   const Sum whole = hull(value);
   if (whole.low == whole.high) return AffineRange::wrap(static_cast<uint64_t>(whole.low), bits);
-  if (whole.low < all.low || whole.high > all.high ||
-      (bits == 1 && (value.step[0] | value.step[1] | value.step[2]) != 0))
+  if (whole.low < all.low || whole.high > all.high) {
+    const Wide edge = whole.low < all.low ? Wide{all.low} : Wide{all.high} + 1;
+    if (value.step[kIterationAxis] != 0) cutWhereSignChanges({value.low - edge, value.high - edge, value.step});
     return all;
-  const auto narrow = [](Wide part) { return static_cast<int64_t>(part); };
-  return {narrow(value.low), narrow(value.high), {narrow(value.step[0]), narrow(value.step[1]), narrow(value.step[2])}};
+  }
+  AffineRange result{static_cast<int64_t>(value.low), static_cast<int64_t>(value.high)};
+  std::ranges::transform(value.step, result.step.begin(), [](Wide part) { return static_cast<int64_t>(part); });
+  return bits == 1 && !result.isSameInAllGroups() ? all : result;
 }
 
-/// Cuts the dimension that matters most, before the first group whose sign may differ from those before it.
+/// Cuts the loop, or else the dimension that matters most, before the first group whose sign may differ from those
+/// before it.
 void AffineArithmetic::cutWhereSignChanges(const Sum& value) {
-  if (cut_ || value.low != value.high) return;
+  const bool cutsLoop = value.step[kIterationAxis] != 0;
+  if ((cut_ && !cutsLoop) || value.low != value.high) return;
   const auto reach = [&](unsigned d) { return (value.step[d] < 0 ? -value.step[d] : value.step[d]) * (count_[d] - 1); };
-  const unsigned dimension = std::max({0U, 1U, 2U}, [&](unsigned a, unsigned b) { return reach(a) < reach(b); });
+  const unsigned dimension =
+      cutsLoop ? kIterationAxis : std::max({0U, 1U, 2U}, [&](unsigned a, unsigned b) { return reach(a) < reach(b); });
   const Wide step = value.step[dimension];
   if (step == 0) return;
   Sum rest = value;
   rest.step[dimension] = 0;
   rest = hull(rest);
   const Wide position = step > 0 ? floorDivide(step - 1 - rest.high, step) : floorDivide(rest.low, -step) + 1;
-  cut_ = {dimension, static_cast<uint64_t>(std::clamp<Wide>(position, 1, count_[dimension] - 1))};
+  const auto kept = static_cast<uint64_t>(std::clamp<Wide>(position, 1, count_[dimension] - 1));
+  if (cutsLoop) {
+    exactIterations_ = std::min(exactIterations_, kept);
+  } else {
+    cut_ = {dimension, kept};
+  }
 }
 
 std::optional<bool> AffineArithmetic::isNegative(const Sum& value) {
@@ -223,7 +251,7 @@ AffineArithmetic::Sum AffineArithmetic::floorQuotient(const Sum& value, Wide div
   // Whole multiples of the divisor in the steps pass through. What is left must not change the quotient.
   Sum rest = value;
   Sum quotient{};
-  for (size_t d = 0; d < 3; ++d) {
+  for (size_t d = 0; d < kAxisCount; ++d) {
     quotient.step[d] = value.step[d] / divisor;
     rest.step[d] = value.step[d] % divisor;
   }
@@ -241,7 +269,7 @@ AffineArithmetic::Sum AffineArithmetic::floorRemainder(const Sum& value, Wide di
   const Sum quotient = floorQuotient(value, divisor);
   if (quotient.low != quotient.high) return {0, divisor - 1};
   Sum rest{value.low - quotient.low * divisor, value.high - quotient.low * divisor};
-  for (size_t d = 0; d < 3; ++d) rest.step[d] = value.step[d] % divisor;
+  for (size_t d = 0; d < kAxisCount; ++d) rest.step[d] = value.step[d] % divisor;
   return rest;
 }
 
@@ -293,7 +321,7 @@ std::optional<AffineRange> AffineArithmetic::bitwiseExact(Op op, const AffineRan
   const auto mix = [&](Wide valueFactor, Wide maskedFactor, Wide constant) {
     const Wide first = whole.low * valueFactor + masked.low * maskedFactor + constant;
     Sum sum{first, first};
-    for (size_t d = 0; d < 3; ++d) sum.step[d] = whole.step[d] * valueFactor + masked.step[d] * maskedFactor;
+    for (size_t d = 0; d < kAxisCount; ++d) sum.step[d] = whole.step[d] * valueFactor + masked.step[d] * maskedFactor;
     return fit(sum, bits);
   };
   // a | b is a + b - (a & b), and a ^ b is a + b - 2 (a & b).

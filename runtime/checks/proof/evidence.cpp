@@ -265,7 +265,7 @@ void BoxEvidence::wait(const LaneValues& event, std::span<const Reach> reach) {
 bool BoxEvidence::isInside(const LaneAccess& access) const {
   const LaunchObject& object = objects_[access.object];
   const AffineRange& offset = access.offset;
-  const int64_t parts = offset.low | offset.step[0] | offset.step[1] | offset.step[2];
+  const int64_t parts = offset.low | offset.stepBits();
   if (access.site.mayBeMisaligned && (!offset.isExact() || parts % access.site.alignment != 0)) return false;
   const AffineRange whole = arithmetic_.hull(offset);
   return whole.low > -kMaxOffset && whole.high < kMaxOffset && object.holds(whole.low, access.size) &&
@@ -280,6 +280,16 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
   const bool wantsFootprint = storage != nullptr && wantsFootprint_[storage->index];
   if (!isScratch && !isWatched && !wantsFootprint) return;
 
+  // Iterations that walk on without a gap touch one long span.
+  if (int64_t& step = access.offset.step[kIterationAxis];
+      step != 0 && isInside && (std::abs(step) <= access.size || isScratch)) {
+    const int64_t length = step * static_cast<int64_t>(arithmetic_.iterations() - 1);
+    access.isCertain = access.isCertain && std::abs(step) <= access.size;
+    access.offset.low += std::min<int64_t>(length, 0);
+    access.offset.high += std::min<int64_t>(length, 0);
+    access.size += std::abs(length);
+    step = 0;
+  }
   if (isScratch) access.offset = arithmetic_.blur(access.offset);
   access.isCertain = access.isCertain && isInside && access.offset.isExact();
   if (!isInside) {
@@ -313,8 +323,8 @@ Touch BoxEvidence::touchOf(const LaneAccess& access, const Storage& storage) {
   if (!access.constant || site.alignment < site.size || (access.isCertain && wantsFootprint_[storage.index]))
     return Touch::Write;
   auto& first = doubts_.constants[storage.index];
-  if (!first) first = {*access.constant, access.size};
-  return first == std::pair(*access.constant, access.size) ? Touch::SameWrite : Touch::Write;
+  if (!first) first = {*access.constant, site.size};
+  return first == std::pair(*access.constant, site.size) ? Touch::SameWrite : Touch::Write;
 }
 
 /// An async copy conflicts with what came before it since the last barrier, and with what follows until the wait.
@@ -354,11 +364,13 @@ void BoxEvidence::trackWritten(const LaneAccess& access) {
   }
 }
 
-size_t BoxEvidence::streamFor(uint32_t storage, const std::array<int64_t, 3>& step) {
+size_t BoxEvidence::streamFor(uint32_t storage, const Steps& step) {
+  const uint64_t iterations = step[kIterationAxis] == 0 ? 1 : arithmetic_.iterations();
   for (size_t index = streams_.size(); index-- > 0;) {
-    if (streams_[index].storage == storage && streams_[index].step == step) return index;
+    if (streams_[index].storage == storage && streams_[index].step == step && streams_[index].iterations == iterations)
+      return index;
   }
-  streams_.push_back({storage, step});
+  streams_.push_back({storage, step, iterations});
   return streams_.size() - 1;
 }
 

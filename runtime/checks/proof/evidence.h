@@ -35,10 +35,12 @@ enum class Touch : uint8_t { Read, Write, Atomic, SameWrite };
 inline constexpr size_t kTouchCount = 4;
 inline bool conflict(Touch a, Touch b) { return a != b || a == Touch::Write; }
 
-/// Accesses to one storage whose addresses move by the same steps from group to group.
+/// Accesses to one storage whose addresses move by the same steps from group to group, and from one iteration to the
+/// next.
 struct Stream {
   uint32_t storage;
-  std::array<int64_t, 3> step;
+  Steps step;
+  uint64_t iterations;
   std::array<std::vector<Span>, kTouchCount> bytes;  ///< Those touched by the box's first group.
 };
 
@@ -51,7 +53,7 @@ struct Doubts {
   std::vector<bool> races;              ///< By storage.
   std::vector<bool> inexactFootprints;  ///< By storage.
   /// By storage: the bits and the size of the first constant stored to it.
-  std::vector<std::optional<std::pair<uint64_t, int64_t>>> constants;
+  std::vector<std::optional<std::pair<uint64_t, uint32_t>>> constants;
 };
 
 /// Watches the work-items of one box run, and raises doubts.
@@ -106,7 +108,7 @@ class BoxEvidence {
   bool isInside(const LaneAccess& access) const;
   void record(LaneAccess access, bool isInside, const Intervals& open);
   void trackWritten(const LaneAccess& access);
-  size_t streamFor(uint32_t storage, const std::array<int64_t, 3>& step);
+  size_t streamFor(uint32_t storage, const Steps& step);
   void doubtAllRaces();
 
   const compiler::CheckPlan& plan_;

@@ -19,14 +19,14 @@ Span extentOf(const Stream& stream) {
 
 /// Whether each step to another group leaps over everything that the smaller steps cover.
 bool tilesWithoutOverlap(const BoxStream& groups) {
-  std::array<size_t, 3> order{0, 1, 2};
+  std::array<size_t, kAxisCount> order{0, 1, 2, kIterationAxis};
   std::ranges::sort(order, {}, [&](size_t d) { return std::abs(groups.stream.step[d]); });
   const Span extent = extentOf(groups.stream);
   int64_t covered = extent.end - extent.begin;
   for (const size_t d : order) {
     const int64_t step = std::abs(groups.stream.step[d]);
-    if (groups.box.count[d] > 1 && step < covered) return false;
-    covered += step * static_cast<int64_t>(groups.box.count[d] - 1);
+    if (groups.countAlong(d) > 1 && step < covered) return false;
+    covered += step * static_cast<int64_t>(groups.countAlong(d) - 1);
   }
   return true;
 }
@@ -46,15 +46,16 @@ class Sweep {
     Span whole{INT64_MAX, 0};
     for (const BoxStream* groups : streams) {
       Span extent = extentOf(groups->stream);
-      for (size_t d = 0; d < 3; ++d) {
-        const int64_t reach = groups->stream.step[d] * static_cast<int64_t>(groups->box.count[d] - 1);
+      for (size_t d = 0; d < kAxisCount; ++d) {
+        const int64_t reach = groups->stream.step[d] * static_cast<int64_t>(groups->countAlong(d) - 1);
         (reach < 0 ? extent.begin : extent.end) += reach;
       }
       whole = {std::min(whole.begin, extent.begin), std::max(whole.end, extent.end)};
       for (const std::vector<Span>& spans : groups->stream.bytes) {
         for (const Span& span : spans) {
           const int64_t words = 4 + (storage.cellsOf(span).end - storage.cellsOf(span).begin) / kCellsPerWord;
-          work_ += static_cast<double>(words) * static_cast<double>(volume(groups->box.count));
+          work_ += static_cast<double>(words) * static_cast<double>(volume(groups->box.count)) *
+                   static_cast<double>(groups->stream.iterations);
         }
       }
     }
@@ -67,10 +68,12 @@ class Sweep {
   /// Gives whether the stream conflicts with itself or with those before it.
   bool add(const BoxStream& groups) {
     bool conflicts = false;
-    const std::array<int64_t, 3>& step = groups.stream.step;
-    for (uint64_t index = 0; index < volume(groups.box.count); ++index) {
-      const Size3 id = idAtIndex(index, groups.box.count);
-      const auto shift = static_cast<int64_t>(id[0] * step[0] + id[1] * step[1] + id[2] * step[2]);
+    const Steps& step = groups.stream.step;
+    const uint64_t count = volume(groups.box.count);
+    for (uint64_t index = 0; index < count * groups.stream.iterations; ++index) {
+      const Size3 id = idAtIndex(index % count, groups.box.count);
+      const auto shift = static_cast<int64_t>(id[0] * step[0] + id[1] * step[1] + id[2] * step[2] +
+                                              index / count * step[kIterationAxis]);
       forEachSpan(groups.stream, shift, [&](size_t touch, Span cells) {
         for (size_t other = 0; other < kTouchCount && !conflicts; ++other) {
           conflicts = conflict(static_cast<Touch>(touch), static_cast<Touch>(other)) && !touched_[other].empty() &&

@@ -8,6 +8,8 @@ namespace clscope::runtime {
 struct BoxStream {
   GroupBox box;
   Stream stream;
+
+  uint64_t countAlong(size_t axis) const { return axis == kIterationAxis ? stream.iterations : box.count[axis]; }
 };
 
 /// The bytes of a storage that a launch reads and writes.
@@ -17,7 +19,7 @@ struct Footprint {
 };
 
 struct Overlap {
-  /// Whether two groups, or two streams of one group, may touch a byte in ways that conflict.
+  /// Whether two groups, two iterations or two streams may touch a byte in ways that conflict.
   bool mayConflict = true;
   std::optional<Footprint> footprint;
 };

@@ -12,6 +12,10 @@ using Op = compiler::AccessPattern::Op;
 /// A loop that some work-item is certain to repeat is followed further than one that they only may.
 constexpr uint64_t kMaxCertainIterations = uint64_t{1} << 20;
 constexpr uint64_t kMaxPossibleIterations = 1024;
+/// A leap is tried this often, and must be at least this long.
+constexpr uint64_t kIterationsPerLeap = 32;
+constexpr uint64_t kMaxLeap = uint64_t{1} << 40;
+constexpr double kMaxStepsWithoutInterrupts = 1e9;
 
 bool has(std::span<const Reach> lanes, Reach reach) { return std::ranges::find(lanes, reach) != lanes.end(); }
 
@@ -24,13 +28,14 @@ uint64_t launchValue(const abi::LaunchHeader& launchBlock, const compiler::Acces
 }
 
 PatternRunner::PatternRunner(const Pattern& pattern, const abi::LaunchHeader& launchBlock, const NDRange& range,
-                             int64_t budget)
+                             int64_t budget, bool mayLeap)
     : pattern_(pattern),
       launchBlock_(launchBlock),
       range_(range),
       budget_(budget),
       registers_(pattern.registerCount),
-      blocks_(pattern.blocks.size()) {}
+      blocks_(pattern.blocks.size()),
+      mayLeap_(mayLeap) {}
 
 bool PatternRunner::run(const GroupBox& box, AffineArithmetic& arithmetic, BoxEvidence& evidence, bool mayCut) {
   lanes_ = volume(range_.groupSize(box.first));
@@ -104,11 +109,84 @@ void PatternRunner::runLoop(Pattern::BlockIndex header, const Pattern::Loop& loo
   for (uint64_t iteration = 0, possible = 0; state.isPending && !isStopped(); ++iteration) {
     if (!has(state.arriving, Reach::Always)) ++possible;
     const bool isHopeless = !isSteered || iteration > kMaxCertainIterations || possible > kMaxPossibleIterations;
-    if (isHopeless || budget_ < 0) {
+    // A leap must run just as it did on trial.
+    if (isHopeless || (budget_ < 0 && arithmetic_->iterations() == 1)) {
       widen(header, loop);
       return;
     }
+    const bool triesLeap = mayLeap_ && iteration % kIterationsPerLeap == kIterationsPerLeap - 1 && loop.isPlain;
+    const std::vector<LaneValues> previous = triesLeap ? state.phiValues : std::vector<LaneValues>();
     isSteered = runIteration(header, loop);
+    if (triesLeap && state.isPending && !isStopped()) leap(header, loop, previous);
+  }
+}
+
+/// Supposes that each variable goes on changing as it just did, and finds out for how long that holds.
+void PatternRunner::leap(Pattern::BlockIndex header, const Pattern::Loop& loop,
+                         const std::vector<LaneValues>& previous) {
+  BlockState& state = blocks_[header];
+  const BlockState resumed = state;
+  BlockState start = state;
+  arithmetic_->setIterations(kMaxLeap);
+  for (size_t phi = 0; phi < previous.size(); ++phi) {
+    LaneValues& values = start.phiValues[phi];
+    const std::span<AffineRange> lanes = values.spread(values.isUniform() && previous[phi].isUniform() ? 1 : lanes_);
+    for (size_t lane = 0; lane < lanes.size(); ++lane) {
+      const bool isActive = lanes.size() == 1 || start.arriving[lane] != Reach::Never;
+      if (isActive)
+        lanes[lane] =
+            arithmetic_->extrapolate(previous[phi][lane], lanes[lane], pattern_.blocks[header].phis[phi].bits);
+    }
+  }
+  mayLeap_ = false;
+  bool holds = false;
+  // A trial that was exact for fewer iterations than it ran says nothing yet.
+  do {
+    arithmetic_->setIterations(arithmetic_->exactIterations());
+    holds = arithmetic_->iterations() >= kIterationsPerLeap && repeatsItself(header, loop, start);
+  } while (arithmetic_->exactIterations() < arithmetic_->iterations() && !isStopped());
+
+  state = holds ? start : resumed;
+  if (holds && !isStopped()) {
+    const int64_t budgetBefore = budget_;
+    runIteration(header, loop);
+    const auto iterations = static_cast<int64_t>(arithmetic_->iterations());
+    stepsLeapt_ += static_cast<double>(budgetBefore - budget_) * static_cast<double>(iterations);
+    if (loop.site && stepsLeapt_ > kMaxStepsWithoutInterrupts) evidence_->doubtSite(*loop.site);
+    state.phiValues = std::move(start.phiValues);
+    advance(state.phiValues, iterations, /*keepsSteps=*/false);
+  }
+  arithmetic_->setIterations(1);
+  mayLeap_ = true;
+}
+
+/// Tries an iteration out, unseen by the evidence.
+bool PatternRunner::repeatsItself(Pattern::BlockIndex header, const Pattern::Loop& loop, const BlockState& start) {
+  BlockState& state = blocks_[header] = start;
+  trial_ = {header, loop.end, false};
+  runIteration(header, loop);
+  if (std::exchange(trial_, {}).value_or(Trial{}).wasLeft || !state.isPending || state.arriving != start.arriving)
+    return false;
+
+  std::vector<LaneValues> expected = start.phiValues;
+  advance(expected, 1, /*keepsSteps=*/true);
+  for (size_t phi = 0; phi < expected.size(); ++phi) {
+    const AffineRange anything = AffineRange::any(pattern_.blocks[header].phis[phi].bits);
+    for (size_t lane = 0; lane < lanes_; ++lane) {
+      const bool matches = expected[phi][lane] == state.phiValues[phi][lane] || expected[phi][lane] == anything;
+      if (!matches && start.arriving[lane] != Reach::Never) return false;
+    }
+  }
+  return true;
+}
+
+void PatternRunner::advance(std::vector<LaneValues>& values, int64_t iterations, bool keepsSteps) const {
+  for (LaneValues& value : values) {
+    for (AffineRange& lane : value.spread(value.isUniform() ? 1 : lanes_)) {
+      lane.low += lane.step[kIterationAxis] * iterations;
+      lane.high += lane.step[kIterationAxis] * iterations;
+      if (!keepsSteps) lane.step[kIterationAxis] = 0;
+    }
   }
 }
 
@@ -144,6 +222,7 @@ bool PatternRunner::runBlock(Pattern::BlockIndex index) {
 
   for (const Pattern::Step& step : block.steps) {
     if (isStopped()) return false;
+    if (trial_ && step.op >= Op::Access) continue;
     if (step.op == Op::Access) {
       evidence_->access(pattern_.accesses[step.immediate], registers_, open, state.reach);
       budget_ -= (registers_[pattern_.accesses[step.immediate].offset].isUniform() ? 1 : 3) * std::ssize(state.reach);
@@ -202,6 +281,10 @@ bool PatternRunner::takeEdges(const Pattern::Block& block, std::span<const Reach
 }
 
 void PatternRunner::arrive(const Pattern::Edge& edge, const BoxEvidence::Intervals& open) {
+  if (trial_ && (edge.target < trial_->header || edge.target >= trial_->end)) {
+    trial_->wasLeft = true;
+    return;
+  }
   BlockState& target = blocks_[edge.target];
   evidence_->merge(target.open, open);
   target.phiValues.resize(edge.phiValues.size());

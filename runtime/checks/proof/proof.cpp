@@ -55,7 +55,13 @@ class Prover {
     if (plan_.pattern.blocks.empty()) return proof;
 
     const auto groups = static_cast<int64_t>(std::min<uint64_t>(volume(range_.groupCount()), kMaxBudget));
-    const int64_t spent = attempt(proof, std::min(kBudgetPerGroup * (groups + 1), kMaxBudget), /*mayCut=*/false);
+    const int64_t budget = std::min(kBudgetPerGroup * (groups + 1), kMaxBudget);
+    int64_t spent = attempt(proof, budget, /*mayCut=*/false);
+    // The iterations of a leap are not known to belong to one work-item.
+    if (doubtsRaces_ && stepsLeapt_ > 0 && stepsLeapt_ < static_cast<double>(budget)) {
+      mayLeap_ = false;
+      spent = attempt(proof, budget, /*mayCut=*/false);
+    }
     if (!wantedCut_ || isComplete_) return proof;
     const auto items = static_cast<int64_t>(std::min<uint64_t>(volume(range_.global), kMaxBudget));
     const int64_t cheap = std::min(spent * kCheapBoxCount, std::max(spent * groups / 8, kBudgetPerGroup)) + items / 4;
@@ -72,7 +78,7 @@ class Prover {
   int64_t attempt(Proof& proof, int64_t budget, bool mayCut) {
     wantedCut_ = false;
     Doubts doubts(plan_, objects_);
-    PatternRunner runner(plan_.pattern, launchBlock_, range_, budget);
+    PatternRunner runner(plan_.pattern, launchBlock_, range_, budget, mayLeap_);
     std::vector<BoxStream> streams;
     for (std::vector<GroupBox> pending = boxesOf(range_); !pending.empty();) {
       const GroupBox box = pending.back();
@@ -93,6 +99,7 @@ class Prover {
       wantedCut_ |= cut.has_value();
       for (Stream& stream : evidence.takeStreams()) streams.push_back({box, std::move(stream)});
     }
+    stepsLeapt_ = runner.stepsLeapt();
     conclude(proof, doubts, streams);
     return budget - runner.budget();
   }
@@ -143,6 +150,8 @@ class Prover {
   const NDRange& range_;
   const abi::LaunchHeader& launchBlock_;
   const std::vector<bool>& wantsFootprint_;
+  bool mayLeap_ = true;
+  double stepsLeapt_ = 0;
   bool wantedCut_ = false;
   bool isComplete_ = false;
   bool doubtsRaces_ = false;

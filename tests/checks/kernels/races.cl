@@ -27,6 +27,23 @@ kernel void same_value_flag_is_also_read(global int *flag) {
     *flag = 0;
 }
 
+// run: 16, 8, ints(2), ints(16)
+kernel void two_constants_for_one_flag(global int *flags, global int *in) {
+  int x = in[get_global_id(0)];
+  if (x == 3) flags[x % 2] = 1;
+  if (x == 13) flags[x % 2] = 2;  // data-race: write of flags[1]
+}
+
+// run: 8, 8, ints(16), ints(8)
+kernel void tile_is_refilled_while_it_is_read(global int *in, global int *out) {
+  local int tile[8];
+  for (int t = 0; t < 2; t++) {
+    event_t done = async_work_group_copy(tile, in + 8 * t, 8, 0);
+    wait_group_events(1, &done);
+    out[get_local_id(0)] += tile[0];  // data-race: races with an async copy's write
+  }
+}
+
 // run: 8, 8, ints(4)
 kernel void same_vector(global int4 *out) {
   *out = (int4)(1, 2, 3, 4);
