@@ -43,7 +43,9 @@ def dot_sequential(rng: np.random.Generator, large: bool) -> Launch:
       if (lid == 0) out[get_group_id(0)] = part[0];
     }"""
     args = [np.zeros(groups, f32), x, y, u32(runs), np.int64(n)]
-    return Launch(src, (groups * 256,), (256,), args, 0, lambda: np.pad(x * y, (0, 77)).reshape(groups, -1).sum(1), 1e-3)
+    return Launch(
+        src, (groups * 256,), (256,), args, 0, lambda: np.pad(x * y, (0, 77)).reshape(groups, -1).sum(1), 1e-3
+    )
 
 
 def gemm_registers(rng: np.random.Generator, large: bool) -> Launch:

@@ -1,7 +1,6 @@
 #include "compiler/vectorise/control_flow.h"
 
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 
 #include "compiler/vectorise/arithmetic.h"
 #include "compiler/vectorise/block_body.h"
@@ -11,17 +10,6 @@ namespace {
 
 using namespace llvm;
 using Node = ControlTree::Node;
-
-/// The successor that the branch's weights say is nearly always taken.
-std::optional<unsigned> likelySuccessor(const BranchInst& branch) {
-  constexpr uint64_t kOdds = 100;
-  uint64_t taken = 0;
-  uint64_t notTaken = 0;
-  if (!extractBranchWeights(branch, taken, notTaken)) return std::nullopt;
-  if (taken > kOdds * notTaken) return 0;
-  if (notTaken > kOdds * taken) return 1;
-  return std::nullopt;
-}
 
 /// Whether running the node for no lane is harmless, and cheaper than finding out that there is none.
 bool mayRunIdle(const Node& node) {

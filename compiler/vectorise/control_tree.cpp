@@ -3,7 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/passes.h"
@@ -15,6 +15,16 @@ using namespace llvm;
 void normaliseControlFlow(Function& function) {
   removeUnreachableBlocks(function);
   runPasses(function, "lower-switch,mergereturn,fix-irreducible,lower-switch,loop-simplify,lcssa");
+}
+
+std::optional<unsigned> likelySuccessor(const BranchInst& branch) {
+  constexpr uint64_t kOdds = 100;
+  uint64_t taken = 0;
+  uint64_t notTaken = 0;
+  if (!extractBranchWeights(branch, taken, notTaken)) return std::nullopt;
+  if (taken > kOdds * notTaken) return 0;
+  if (notTaken > kOdds * taken) return 1;
+  return std::nullopt;
 }
 
 ControlTree::ControlTree(Function& function) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Instructions.h>
 
 #include <deque>
 #include <vector>
@@ -10,6 +11,9 @@ namespace clscope::compiler {
 
 /// Leaves one return, two-way branches only, and natural loops with one latch whose values leave through phis.
 void normaliseControlFlow(llvm::Function& function);
+
+/// The successor that the branch's weights say is nearly always taken.
+std::optional<unsigned> likelySuccessor(const llvm::BranchInst& branch);
 
 /// A normalised function as nested scopes, in the order in which vector code runs them.
 ///

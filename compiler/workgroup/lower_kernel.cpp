@@ -14,7 +14,7 @@
 #include "compiler/workgroup/group_shapes.h"
 #include "compiler/workgroup/launch_constants.h"
 #include "compiler/workgroup/optimise.h"
-#include "compiler/workgroup/retry_loops.h"
+#include "compiler/workgroup/outlining.h"
 #include "compiler/workgroup/tiling.h"
 #include "compiler/workgroup/unrolling.h"
 
@@ -80,7 +80,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   optimiseWorkItem(entry, wantsVectors, style.unrollsEagerly, machine);
   rejoinDeadEnds(entry);
   normaliseControlFlow(entry);
-  if (wantsVectors) outlineRetryLoops(entry);
+  if (wantsVectors) outlineSerialCode(entry);
   dump(".item.ll", module);
 
   if (waitsForSubGroups(entry)) {

@@ -1,5 +1,7 @@
 #include "compiler/workgroup/optimise.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -48,9 +50,13 @@ void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
   function.addFnAttr("probe-stack", "inline-asm");
   runPasses(function,
             "sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
-            "correlated-propagation,simplifycfg,loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),"
-            "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg",
+            "correlated-propagation,simplifycfg,loop-mssa(licm<allowspeculation>)",
             &machine);
+  // Reasoning about a loop walks back through every loop before it, which hundreds of barriers make quadratic.
+  constexpr size_t kMostLoops = 100;
+  if (LoopInfo(DominatorTree(function)).getLoopsInPreorder().size() <= kMostLoops)
+    runPasses(function, "loop(indvars,loop-deletion)", &machine);
+  runPasses(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg", &machine);
   if (lanes > 1 && !target().hasMaskRegisters) widenMasks(function);
   runPasses(*function.getParent(), "globaldce");
 }

@@ -82,7 +82,9 @@ class Generator:
             lambda: f"({left} {self.random.choice('/%')} ({right} | 1))",
             lambda: f"in[{self.address(INPUT_SIZE)}]",
             lambda: f"in[{self.address(INPUT_SIZE)}]",
-            lambda: f"(uint)((global const {self.random.choice(['uchar', 'short', 'ulong'])} *)in)[{self.address(2048)}]",
+            lambda: (
+                f"(uint)((global const {self.random.choice(['uchar', 'short', 'ulong'])} *)in)[{self.address(2048)}]"
+            ),
             lambda: f"as_uint(convert_uchar4(vload4({self.address(1024)}, in).wzyx + v))",
             lambda: f"own[{self.address(6)}]",
             lambda: f"v.{self.random.choice('xyzw')}",
@@ -151,7 +153,9 @@ class Generator:
             lambda: self.loop(self.value(1), lambda: inner(["break;", "continue;"])),
             lambda: self.loop(self.shared(), lambda: inner(["break;", "continue;"])),
             lambda: f"if {self.condition()} {{ {self.assignment()} {self.random.choice(exits or [';'])} }}",
-            lambda: f"switch ({self.value(1)} % 4) {{\ncase 0: {inner()}\ncase 1: {inner()} break;\ndefault: {inner()}\n}}",
+            lambda: (
+                f"switch ({self.value(1)} % 4) {{\ncase 0: {inner()}\ncase 1: {inner()} break;\ndefault: {inner()}\n}}"
+            ),
             jump,
         )
 

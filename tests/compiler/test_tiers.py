@@ -28,7 +28,9 @@ def test_a_launch_that_outlasts_the_interpreter_is_run_once(clscope, flags):
 
 
 def test_sizes_and_arguments_may_change_between_launches(clscope):
-    script = COUNT_UP + "    for items in (1, 4096, 4099, 33, 100_003):\n        check(items, items % 7); check(items, 3)"
+    script = (
+        COUNT_UP + "    for items in (1, 4096, 4099, 33, 100_003):\n        check(items, items % 7); check(items, 3)"
+    )
     run = clscope.run(script, "--fast", "--engine", "jit")
     assert (run.status, run.stderr) == (0, "")
 
