@@ -155,7 +155,16 @@ class Describer {
       return format("a {} takes {} bytes, as much as four components; pad the data, or use vload3", element.name,
                     element.size);
     }
-    if (count < volume(range_.global)) return "the global size is larger than the buffer; guard with 'if (i < n)'";
+    if (!element.members.empty()) {
+      return format("guard the access, and check that the host's struct takes {} bytes, as {} does", element.size,
+                    element.name);
+    }
+    constexpr uint64_t kNearWrap = 1 << 16;
+    const uint64_t index = problem_.offset / std::max<uint64_t>(element.size, 1);
+    if (UINT32_MAX - index < kNearWrap) return "an unsigned index went below zero";
+    if (index == problem_.at.item && count < volume(range_.global)) {
+      return "the global size is larger than the buffer; guard with 'if (i < n)'";
+    }
     return "guard the access, or make the buffer larger";
   }
 
@@ -217,7 +226,8 @@ class Describer {
     const Site& read = launch_.plan.sites[origin.site];
     const std::string where = partAt(object_, origin.offset, std::max<uint32_t>(read.size, 1));
     const std::string quoted = where == source.name ? nameOf(object_) : where;
-    const bool mayHaveBeenStored = !source.isGlobal() && relateUnsetSources(source);
+    const std::vector<ObjectId> suspects = source.isGlobal() ? std::vector<ObjectId>() : unwrittenSourcesOf(source);
+    const bool mayHaveBeenStored = !suspects.empty();
     finding_.message = format("a value from {}, which {}, {}", quoted,
                               mayHaveBeenStored ? "holds no defined value" : "was never written", useOfValue());
     if (source.kind == ObjectKind::Unset || (source.kind == ObjectKind::Private && !source.type->element)) {
@@ -227,21 +237,35 @@ class Describer {
     }
     if (read.callPath.front().line != site().callPath.front().line)
       relate(quoted + " is read here", read.callPath.front());
-    finding_.hint = source.isGlobal() ? format("a new {} holds no values; write or fill it first", finding_.objectNoun)
-                                      : format("{} memory starts unwritten; set each element before it is used",
-                                               source.isLocal() ? "local" : "private");
+    const char* space = source.isLocal() ? "local" : "private";
+    if (source.isGlobal()) {
+      finding_.hint = format("a new {} holds no values; write or fill it first", finding_.objectNoun);
+    } else if (suspects.empty()) {
+      finding_.hint = format("{} memory starts unwritten; set each element before it is used", space);
+    } else {
+      finding_.hint =
+          format("{} is filled from {}, which may not be wholly written; if it is, this element was never set",
+                 nameOf(object_), nameOf(launch_.objects[suspects[0]]));
+    }
+    for (const ObjectId id : suspects) {
+      relate(format("{} is declared here", nameOf(launch_.objects[id])), launch_.plan.objects[id].declaredAt);
+    }
   }
 
-  /// Gives whether unwritten values may have been stored to the object.
-  bool relateUnsetSources(const compiler::MemoryObject& object) {
-    bool found = false;
-    for (const ObjectId id : object.storedFrom) {
-      const compiler::MemoryObject& source = launch_.plan.objects[id];
-      if (source.kind != ObjectKind::Unset || source.name.empty()) continue;
-      relate(format("it is stored from '{}', which may not be set", source.name), source.declaredAt);
-      found = true;
+  /// The unset variables and unwritten buffers whose contents may have been stored to the object.
+  std::vector<ObjectId> unwrittenSourcesOf(const compiler::MemoryObject& object) const {
+    std::vector<ObjectId> sources = object.storedFrom;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      for (const ObjectId id : launch_.plan.objects[sources[i]].storedFrom) {
+        if (std::ranges::find(sources, id) == sources.end()) sources.push_back(id);
+      }
     }
-    return found;
+    std::erase_if(sources, [&](ObjectId id) {
+      const compiler::MemoryObject& source = launch_.plan.objects[id];
+      return source.name.empty() || !launch_.isShadowed[id] ||
+             !(source.kind == ObjectKind::Unset || source.hasRegion());
+    });
+    return sources;
   }
 
   void race(const Party& other) {
@@ -268,14 +292,21 @@ class Describer {
     if (areAtomic) return "the scope of an atomic must include both work-items; use memory_scope_device";
     if (isInGroup && (site().isAsync() || other.isAsync()))
       return "put a barrier before an async copy, and wait_group_events after it";
-    if (site().scope != other.scope) return "make both accesses atomic";
-    const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
-    if (!isInGroup) {
-      return isOneLine
-                 ? "use an atomic, or give each work-item an element of its own"
-                 : "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
+    const LaunchObject& alias = launch_.objects[launch_.objects.objectIn(*object_.storage, other)];
+    if (alias.plan != object_.plan && !alias.plan->name.empty()) {
+      return format("{} and {} are the same memory; pass separate buffers", nameOf(object_), nameOf(alias));
     }
-    return format("put barrier({}) between the two accesses{}", fenceName(), isOneLine ? ", or use an atomic" : "");
+    const std::string barrier = format("put barrier({}) between the two accesses", fenceName());
+    if (other.isConditional && !site().writes()) return "read the old value atomically too, as in atomic_or(p, 0)";
+    if (site().scope != other.scope) return isInGroup ? barrier : "make both accesses atomic, or use two launches";
+
+    const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
+    if (object_.image != nullptr && site().writes()) return "give each work-item a pixel of its own";
+    if (isOneLine && (!isInGroup || !object_.plan->isLocal()))
+      return "use an atomic, or give each work-item an element of its own";
+    if (!isInGroup)
+      return "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
+    return isOneLine ? barrier + ", or use an atomic" : barrier;
   }
 
   void divergence(const Party& other) {

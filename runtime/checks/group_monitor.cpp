@@ -134,8 +134,7 @@ void GroupMonitor::log(const Access& access, uint64_t value) {
   // A work-item that went astray still releases the locks that it holds.
   if (isAstray(access.item) && launch_.plan.sites[access.site].scope == compiler::Scope::None) return;
   for (uint64_t done = 0; done < access.size; done += kPieceBytes) {
-    races_->touch({storage, position + done, value, access.site, static_cast<uint16_t>(access.item),
-                   static_cast<uint16_t>(std::min(kPieceBytes, access.size - done))});
+    races_->touch(storage, position + done, value, access.site, access.item, std::min(kPieceBytes, access.size - done));
   }
 }
 
@@ -176,7 +175,7 @@ bool GroupMonitor::isTainted(const Site& site, uint32_t item) {
   return std::ranges::any_of(site.inputs, [&](ObjectId id) { return (taints & taintOf(id)) != 0; });
 }
 
-const LaunchObject& GroupMonitor::objectFor(ObjectId id) {
+const LaunchObject& GroupMonitor::locatedObject(ObjectId id) {
   constexpr size_t kMaxCached = size_t{1} << 20;
   const size_t index = id - compiler::kFirstLocated;
   if (index >= kMaxCached) return launch_.objects[id];

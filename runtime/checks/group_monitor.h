@@ -66,7 +66,10 @@ class GroupMonitor {
   History& historyOf(uint32_t item);
   bool isAstray(uint32_t item) const { return item < histories_.size() && histories_[item].isAstray; }
   bool isTainted(const compiler::Site& site, uint32_t item);
-  const LaunchObject& objectFor(ObjectId id);
+  const LaunchObject& objectFor(ObjectId id) {
+    return id < compiler::kFirstLocated ? launch_.objects[id] : locatedObject(id);
+  }
+  const LaunchObject& locatedObject(ObjectId id);
   void add(Problem problem, SiteId site, uint32_t item);
   void refuse(Fault fault, const Access& access, const Indices& indices);
   void noteDivergence(std::span<const uint32_t> stops);

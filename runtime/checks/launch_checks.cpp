@@ -13,8 +13,6 @@
 namespace clscope::runtime {
 namespace {
 
-using compiler::Site;
-
 void addRacesBetweenGroups(const CheckedLaunch& launch, const Storage& storage, std::vector<Problem>& problems) {
   const NDRange& range = launch.launch.range;
   const Size3 groups = range.groupCount();
@@ -132,18 +130,18 @@ std::vector<TouchedRange> footprintOf(const CheckedLaunch& launch) {
   return ranges;
 }
 
-/// A function that is called from several places has several sites for one line.
+/// One line may have many sites: its function is inlined more than once, or it races with several others.
 std::vector<Finding> findingsFor(const CheckedLaunch& launch, std::span<const Problem> problems) {
   std::vector<Finding> findings;
+  std::set<std::tuple<FindingKind, std::string, unsigned, const Storage*>> lines;
   for (const Problem& problem : problems) {
+    if (problem.fault == Fault::Hang) continue;
     Finding finding = describe(launch, problem);
-    const auto isTwin = [&](const Finding& earlier) {
-      return earlier.kind == finding.kind && earlier.location.file == finding.location.file &&
-             earlier.location.line == finding.location.line;
-    };
-    const bool hasTwoSides = finding.kind == FindingKind::DataRace;
-    if ((hasTwoSides || std::ranges::none_of(findings, isTwin)) && !isSuppressed(finding))
+    const Storage* raced = finding.kind == FindingKind::DataRace ? launch.objects[problem.object].storage : nullptr;
+    if (!isSuppressed(finding) &&
+        lines.emplace(finding.kind, finding.location.file, finding.location.line, raced).second) {
       findings.push_back(std::move(finding));
+    }
   }
   return findings;
 }
@@ -210,12 +208,10 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
   updateWrittenBytes(launch, shortChanged, isIncomplete);
   if (launch.launch.wantsFootprint) result.footprint = footprintOf(launch);
 
-  std::vector<Problem> loops;
-  std::erase_if(problems, [&](const Problem& problem) {
-    return problem.fault == Fault::Hang && (loops.push_back(problem), true);
-  });
   std::vector<Finding> findings = findingsFor(launch, problems);
-  if (result.abandoned) findings.push_back(describeHang(launch, loops));
+  if (!result.abandoned) return findings;
+  std::erase_if(problems, [](const Problem& problem) { return problem.fault != Fault::Hang; });
+  findings.push_back(describeHang(launch, problems));
   return findings;
 }
 

@@ -114,7 +114,7 @@ void RaceDetector::barrier(uint32_t fences) {
 
 void RaceDetector::subGroupBarrier(uint32_t item, uint32_t fences) {
   hasSubGroupBarriers_ = true;
-  touch({.value = fences, .item = static_cast<uint16_t>(item)});
+  touch(nullptr, 0, fences, 0, item, 0);
 }
 
 void RaceDetector::fence(uint32_t item, SiteId site) {
@@ -138,7 +138,7 @@ void RaceDetector::screenLocalLog() {
 }
 
 void RaceDetector::judgeLog() {
-  sortLog();
+  if (log_.size() > 1) sortLog();
   for (const Touching& touching : log_) judge(touching);
   log_.clear();
   hasSubGroupBarriers_ = false;

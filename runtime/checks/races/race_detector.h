@@ -21,13 +21,10 @@ class RaceDetector {
   void beginGroup(const Size3& group);
   void endGroup(bool isComplete);
 
-  void touch(const Touching& touching) {
-    if (isInOrder_ || touching.item == Stamp::kCopier) {
-      judge(touching);
-      return;
-    }
-    log_.push_back(touching);
-    if (log_.size() == kMaxLog) judgeLog();
+  /// The fields of a Touching. Built in place, it is several times cheaper than one that is copied.
+  void touch(Storage* storage, uint64_t position, uint64_t value, SiteId site, uint16_t item, uint16_t size) {
+    log_.emplace_back(storage, position, value, site, item, size);
+    if (isInOrder_ || item == Stamp::kCopier || log_.size() == kMaxLog) judgeLog();
   }
   void barrier(uint32_t fences);
   void subGroupBarrier(uint32_t item, uint32_t fences);
