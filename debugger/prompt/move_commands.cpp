@@ -12,7 +12,10 @@ auto repeatedly(Stop::Reason usual, std::optional<Stop> (*move)(Session&)) {
   return [=](Session& session, Arguments& arguments, Console& console) {
     const uint64_t count = arguments.count();
     std::optional<Stop> stop = move(session);
-    for (uint64_t done = 1; done < count && stop && stop->reason == usual; ++done) stop = move(session);
+    // The command that a report suggests counts findings.
+    const bool countsFindings = usual == Stop::Reason::Breakpoint && stop && stop->finding;
+    const Stop::Reason counted = countsFindings ? Stop::Reason::Finding : usual;
+    for (uint64_t done = 1; done < count && stop && stop->reason == counted; ++done) stop = move(session);
     console.show(stop);
   };
 }

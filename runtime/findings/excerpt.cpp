@@ -18,6 +18,8 @@ int depthChange(char letter) {
   return letter == ')' || letter == ']' ? -1 : 0;
 }
 
+bool endsOperand(char letter) { return isWordCharacter(letter) || depthChange(letter) < 0; }
+
 /// The end of the operand that starts at `start`: `*p`, `a[i].x`, `p->x` or `f(x)`.
 size_t operandEnd(std::string_view text, size_t start) {
   size_t end = text[start] == '*' ? start + 1 : start;
@@ -42,7 +44,9 @@ size_t operandStart(std::string_view text, size_t end) {
     if (!text.substr(0, start).ends_with("->")) break;
     --start;
   }
-  return start;
+  const bool isDereferenced =
+      start > 0 && start < end && text[start - 1] == '*' && (start == 1 || !endsOperand(text[start - 2]));
+  return isDereferenced ? start - 1 : start;
 }
 
 /// One mark for each byte: ^ at the column, and ~ under the rest of the expression.

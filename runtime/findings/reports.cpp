@@ -29,6 +29,7 @@ struct Reports {
   std::set<std::string> seen;
   std::vector<KeptFinding> kept;
   std::function<void(const Finding&)> printer;
+  std::map<std::string, unsigned> debuggerStops;
   pid_t quietProcess = 0;
   std::set<std::string> unwritable;
   std::map<std::string, std::vector<std::string>> hostFiles;
@@ -78,8 +79,17 @@ bool admit(const Finding& finding) {
   return seen.size() <= kMaxFindings;
 }
 
+unsigned debuggerStopFor(const Finding& finding) {
+  if (!finding.workItem || finding.kind == FindingKind::Hang || isPyopenclFile(finding.location.file)) return 0;
+  const std::string identity = identityOf(finding);
+  const std::lock_guard lock(reports().mutex);
+  auto& stops = reports().debuggerStops;
+  return stops.try_emplace(identity, stops.size() + 1).first->second;
+}
+
 void publish(const Finding& finding) {
-  const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter())};
+  const unsigned stop = debuggerStopFor(finding);
+  const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter(), stop)};
   if (const std::string& file = settings().reportFile; !file.empty()) {
     append(file, isSarifPath(expandOutputPath(file)) ? findingAsSarif(finding) : kept.json + '\n');
   }
@@ -94,7 +104,7 @@ void publish(const Finding& finding) {
   if (printer) {
     printer(finding);
   } else if (!isLogged && !isQuiet) {
-    writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream())));
+    writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream()), stop));
   }
 }
 
@@ -104,6 +114,8 @@ std::string identityOf(const Finding& finding) {
   std::set<std::string> lines;
   const auto add = [&](const Location& at) { lines.insert(fmt::format("{}:{}:{}", at.file, at.line, at.text)); };
   add(finding.location);
+  // A line of pyopencl's serves every caller, and the bug is the caller's.
+  if (isPyopenclFile(finding.location.file)) add(locate(finding.hostStack));
   if (finding.kind == FindingKind::DataRace || finding.kind == FindingKind::CommandRace) {
     // The other access comes first; any further places are only the calls that led there.
     if (!finding.related.empty()) add(finding.related.front().location);
@@ -111,6 +123,7 @@ std::string identityOf(const Finding& finding) {
 
   std::string identity(nameOf(finding.kind));
   for (const std::string& line : lines) identity += '\n' + line;
+  if (finding.kind == FindingKind::ApiMisuse) identity += '\n' + finding.detail;
   // With no line to tell them apart, different faults would pass for one.
   if (finding.location.line == 0) identity += '\n' + finding.message;
   return identity;

@@ -48,6 +48,14 @@ std::vector<fs::path> sourcesIn(const fs::path& folder) {
   return paths;
 }
 
+/// The kernels behind pyopencl's arrays hold no text of the user's, whatever a user's file happens to contain.
+bool isArrayOperation(const HostStack& stack) {
+  return std::ranges::any_of(stack.allFrames(), [](const HostFrame& frame) {
+    const fs::path name = fs::path(frame.file).filename();
+    return (name == "array.py" || name == "clmath.py" || name == "clrandom.py") && isPyopenclFile(frame.file);
+  });
+}
+
 class Collector {
  public:
   void add(const fs::path& file, Origin origin, unsigned callLine = 0) {
@@ -56,6 +64,12 @@ class Collector {
     std::vector<std::string> lines = readSourceLines(path);
     for (const std::string& line : lines) bytes_ += line.size() + 1;
     if (!lines.empty()) candidates_.push_back({path, origin, callLine, std::move(lines)});
+  }
+
+  void addLibraryFiles(const HostStack& stack) {
+    for (const HostFrame& frame : stack.allFrames()) {
+      if (isPyopenclFile(frame.file)) add(frame.file, Origin::Library, frame.line);
+    }
   }
 
   /// Adds those whose name a file on the stack mentions, as in open("sum.cl") or `from kernels import SOURCE`.
@@ -107,14 +121,17 @@ std::vector<fs::path> nearbySources(const std::vector<HostFrame>& userFrames) {
 
 std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
   Collector collector;
+  if (isArrayOperation(builtAt)) {
+    collector.addLibraryFiles(builtAt);
+    return collector.take();
+  }
+
   const std::vector<HostFrame> userFrames = builtAt.frames();
   for (const HostFrame& frame : userFrames) {
     const bool isFramework = &frame != &userFrames.front() && isInstalledPackage(frame.file);
     if (frame.line != 0 && !isFramework) collector.add(frame.file, Origin::Stack, frame.line);
   }
-  for (const HostFrame& frame : builtAt.allFrames()) {
-    if (isPyopenclFile(frame.file)) collector.add(frame.file, Origin::Library, frame.line);
-  }
+  collector.addLibraryFiles(builtAt);
   for (const std::string& word : commandLine()) collector.add(word, Origin::Named);
   for (const std::string& file : openFiles()) {
     if (isKernelFile(file) || isHostFile(file)) collector.add(file, Origin::Named);

@@ -61,7 +61,8 @@ std::vector<std::string> hostLines(const Finding& finding) {
     const HostFrame& call = frames.front();
     const bool isShown = call.line != 0 && call.line == finding.location.line && call.file == finding.location.file;
     const char* action = finding.kernel.empty() ? "called" : "kernel launched";
-    if (!isShown) first += fmt::format("{}{} at {}", first.empty() ? "" : ", ", action, framePlace(call));
+    if (!isShown || !first.empty())
+      first += fmt::format("{}{} at {}", first.empty() ? "" : ", ", action, framePlace(call));
   }
 
   std::vector<std::string> lines{first};
@@ -72,18 +73,17 @@ std::vector<std::string> hostLines(const Finding& finding) {
   return lines;
 }
 
-std::string debugCommand(const Finding& finding) {
-  const bool canStopThere = finding.workItem && finding.kind != FindingKind::Hang;
-  if (!canStopThere || settings().mode == Mode::Debug) return {};
-  return "clscope debug -ex continue " +
-         (settings().rerun.empty() ? "-- " + shellJoin(commandLine()) : settings().rerun);
+std::string debugCommand(unsigned stop) {
+  if (stop == 0 || settings().mode == Mode::Debug) return {};
+  const std::string program = settings().rerun.empty() ? "-- " + shellJoin(commandLine()) : settings().rerun;
+  return fmt::format("clscope debug -ex {} {}", stop == 1 ? "continue" : fmt::format("'continue {}'", stop), program);
 }
 
 }  // namespace
 
 std::string formatId(const Size3& id) { return fmt::format("({},{},{})", id[0], id[1], id[2]); }
 
-std::string formatFinding(const Finding& finding, const Painter& paint) {
+std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop) {
   const bool isError = finding.severity == Severity::Error;
   const std::string message = printable(fmt::format("{}: {}", nameOf(finding.kind), finding.message));
   std::string text =
@@ -93,6 +93,9 @@ std::string formatFinding(const Finding& finding, const Painter& paint) {
     const std::string who = related.workItem ? " by work-item " + formatId(related.workItem->global) : "";
     text += diagnostic(related.location, paint(Style::Cyan, "note:"), printable(related.message) + who, paint);
   }
+  if (isPyopenclFile(finding.location.file)) {
+    text += diagnostic(locate(finding.hostStack), paint(Style::Cyan, "note:"), "pyopencl runs it for this line", paint);
+  }
 
   const auto addLine = [&](std::string_view label, const std::string& line) {
     if (!line.empty()) text += fmt::format("  {}{}\n", paint(Style::Cyan, label), printable(line));
@@ -100,7 +103,7 @@ std::string formatFinding(const Finding& finding, const Painter& paint) {
   addLine("", kernelLine(finding));
   for (const std::string& line : hostLines(finding)) addLine("", line);
   addLine("hint: ", finding.hint);
-  addLine("debug: ", debugCommand(finding));
+  addLine("debug: ", debugCommand(stop));
   if (settings().printSuppressions) addLine("suppress: ", formatSuppression(suppressionFor(finding)));
   return text;
 }

@@ -7,8 +7,9 @@
 
 namespace clscope::runtime {
 
-/// A finding as people read it. Every line ends in a line feed, and all of it is safe to print.
-std::string formatFinding(const Finding& finding, const Painter& paint);
+/// A finding as people read it. Every line ends in a line feed, and all of it is safe to print. `stop` says at
+/// which of its stops for findings the debugger gets to this one, and is 0 if it never does.
+std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop = 0);
 
 /// "(5,0,0)".
 std::string formatId(const Size3& id);

@@ -132,3 +132,22 @@ def test_one_finding_per_bug_across_launches_threads_and_a_sudden_end(clscope):
     """)
     assert [(finding["kernel"], finding["count"]) for finding in run.findings] == [("often", 8), ("in_child", 8)]
     assert run.status == 86
+
+
+def test_each_debug_command_opens_its_own_finding(clscope, host):
+    clscope.write("k.cl", "kernel void k(global int* a) {\n int x = a[8];\n int y = a[9];\n *(a + 10) += 1;\n}")
+    shown = clscope.run([host, "k.cl"]).stderr
+    words = shlex.split(re.findall("debug: clscope debug (.*)", shown)[1])
+    stops = re.findall(r"Finding, k at (\S+),", clscope("debug", "--batch", *words).stdout)
+    assert stops == ["k.cl:3"]
+
+
+def test_a_bug_inside_pyopencl_is_reported_for_each_line_that_causes_it(clscope):
+    run = clscope.run("""
+        import pyopencl.array as cla
+        from prelude import *
+        unused = "a+b"
+        cla.empty(queue, 8, np.int32) + 1
+        cla.empty(queue, 8, np.int32) + 1
+    """)
+    assert re.findall(r"script.py:(\d): note: pyopencl runs it for this line", run.stderr) == ["4", "5"]
