@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -102,3 +103,11 @@ def test_variables_that_get_in_the_way(doctor, variables, problem, fix):
 def test_a_python_without_pyopencl(clscope, doctor):
     script = clscope.write("script", f"#!{sys.executable} -S\n")
     assert "pip install pyopencl" in fix_for(doctor(script), "has no pyopencl")
+
+
+def test_a_conda_loader_does_not_read_the_systems_vendor_files(clscope, host):
+    clscope.write("env/conda-meta/history", "")
+    loader = clscope.write("env/lib/libOpenCL.so.1", Path("/usr/lib/x86_64-linux-gnu/libOpenCL.so.1").read_bytes())
+    shown = clscope("doctor", "--", host, env={"LD_LIBRARY_PATH": str(loader.parent)}).stdout
+    assert f"Vendor files in {clscope.folder}/env/etc/OpenCL/vendors" in shown
+    assert "/etc/OpenCL/vendors/pocl.icd is not read" in shown

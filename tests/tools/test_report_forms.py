@@ -151,3 +151,11 @@ def test_a_bug_inside_pyopencl_is_reported_for_each_line_that_causes_it(clscope)
         cla.empty(queue, 8, np.int32) + 1
     """)
     assert re.findall(r"script.py:(\d): note: pyopencl runs it for this line", run.stderr) == ["4", "5"]
+
+
+def test_findings_past_the_limit_are_left_out_with_a_warning(clscope, host):
+    lines = "".join(f"a[{index}] = 0;\n" for index in range(8, 1100))
+    clscope.write("k.cl", f"kernel void k(global int* a) {{\n{lines}}}")
+    run = clscope.run([host, "k.cl"])
+    assert (run.status, len(run.findings)) == (86, 1000)
+    assert run.stderr.count("findings after the first 1000 are left out") == 1

@@ -56,3 +56,17 @@ def test_any_file_is_accepted_or_refused_by_line(clscope, pieces):
     run = clscope("run", "--suppressions", "known.supp", "--", "true")
     assert run.status == 0 or (run.status == 2 and run.stderr.startswith("clscope: error: known.supp:"))
     assert "\x1b" not in run.stderr
+
+
+def test_pyopencls_known_faults_are_hidden_but_not_those_in_a_users_snippet(clscope):
+    run = clscope.run("""
+        import pyopencl.array as cla
+        from pyopencl.scan import GenericScanKernel
+        from prelude import *
+        x = cla.to_device(queue, np.ones(1000, np.int32))
+        def scan(source, target, output):
+            GenericScanKernel(ctx, np.int32, "int *x, int *y", "x[i]", "a+b", "0", output)(source, target)
+        scan(x, cla.zeros_like(x), "y[i] = item;")
+        scan(x, cla.zeros_like(x), "y[i / 2] = item;")
+    """)
+    assert [(finding["kind"], finding["location"]["line"]) for finding in run.findings] == [("data-race", 8)]
