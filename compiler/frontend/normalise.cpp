@@ -146,6 +146,13 @@ void replaceInstructions(Function& function) {
   }
 }
 
+/// A block's literal holds the address of its function, for enqueue_kernel. Clang calls the function directly.
+void forgetAddressOfBlock(Function& function) {
+  if (!function.getName().contains("_block_invoke")) return;
+  function.replaceUsesWithIf(Constant::getNullValue(function.getType()),
+                             [](const Use& use) { return !isa<CallInst>(use.getUser()); });
+}
+
 void settleLinkage(Function& function) {
   // C leaves a plain inline function undefined unless it is inlined.
   if (function.hasAvailableExternallyLinkage()) function.setLinkage(GlobalValue::WeakAnyLinkage);
@@ -176,6 +183,7 @@ void normalise(Module& module) {
   for (Function& function : module) {
     makePlain(function);
     settleLinkage(function);
+    forgetAddressOfBlock(function);
     replaceInstructions(function);
     settleMultiplyAdds(function);
     narrowVectorAccesses(function);

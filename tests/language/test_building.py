@@ -177,3 +177,16 @@ def test_an_opencl_1_2_device_refuses_newer_language_by_name(clscope):
     output = clscope.run(script, "--cl-version", "1.2").stdout
     assert "'-cl-std=CL3.0' is newer than this device" in output
     assert "undeclared identifier 'get_sub_group_id'" in output
+
+
+def test_blocks_can_be_debugged(clscope):
+    script = """
+        from prelude import buffer, cl, ctx, np, queue
+        source = "kernel void k(global int* p) { int n = 2; int (^f)(int) = ^(int v) { return v * n; }; *p = f(21); }"
+        out = np.zeros(1, np.int32)
+        memory = buffer(out)
+        cl.Program(ctx, source).build("-cl-std=CL2.0").k(queue, (1,), None, memory)
+        cl.enqueue_copy(queue, out, memory)
+        print("result", out[0])
+        """
+    assert "result 42" in clscope.debug(script, "continue").stdout
