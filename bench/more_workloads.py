@@ -1,5 +1,7 @@
 """Kernels of other shapes: library code, stencils, graphs, dynamic programming, bytes, doubles and odd sizes."""
 
+from typing import Any
+
 import numpy as np
 import pyopencl as cl
 from harness import Launch
@@ -97,7 +99,7 @@ def fft_pass(rng: np.random.Generator, large: bool) -> Launch:
       y[j + p] = a - b;
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         a, b = x.view(np.complex64).reshape(2, -1, p)
         b = b * np.exp(-1j * np.pi * np.arange(p) / p)
         return np.stack([a + b, a - b], 1).astype(np.complex64).view(f32)
@@ -114,7 +116,7 @@ def heat_3d(rng: np.random.Generator, large: bool) -> Launch:
       v[i] = 0.4 * u[i] + 0.1 * (u[i - 1] + u[i + 1] + u[i - n] + u[i + n] + u[i - n * n] + u[i + n * n]);
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         whole = 0.4 * x + 0.1 * sum(np.roll(x, shift, axis) for shift in (-1, 1) for axis in range(3))
         return np.pad(whole[1:-1, 1:-1, 1:-1], 1)
 
@@ -132,7 +134,7 @@ def life_torus(rng: np.random.Generator, large: bool) -> Launch:
       next[y * n + x] = around == 3 || (around == 2 && old[y * n + x]);
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         around = sum(np.roll(x, (j, i), (0, 1)) for j in (-1, 0, 1) for i in (-1, 0, 1)) - x
         return (around == 3) | ((around == 2) & (x == 1))
 
@@ -166,7 +168,7 @@ def median_3x3(rng: np.random.Generator, large: bool) -> Launch:
       out[y * n + x] = v[4];
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         return np.sort([x[j : j + n, i : i + n] for j in range(3) for i in range(3)], 0)[4]
 
     return Launch(src, (n, n), (8, 8), [x, np.zeros((n, n), f32), i32(n)], 1, expected)
@@ -184,7 +186,7 @@ def bfs_level(rng: np.random.Generator, large: bool) -> Launch:
         if (level[edges[e]] < 0) reached[edges[e]] = 1;
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         targets = edges[np.repeat(level == 3, np.diff(rows))]
         return (np.bincount(targets, minlength=n) > 0) & (level < 0)
 
@@ -210,7 +212,7 @@ def edit_distance(rng: np.random.Generator, large: bool) -> Launch:
       out[get_global_id(0)] = row[length];
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         row = [np.full(n, j) for j in range(length + 1)]
         for i in range(length):
             above, row = row, [np.full(n, i + 1)]
@@ -241,7 +243,7 @@ def particles_float4(rng: np.random.Generator, large: bool) -> Launch:
       p[i] = clamp(moved, 0.0f, 1.0f);
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         return np.clip(p + 0.1 * (v - p / np.linalg.norm(p, axis=1, keepdims=True)), 0, 1)
 
     return Launch(src, (n,), None, [p, v, f32(0.1)], 0, expected, 1e-4)
@@ -271,7 +273,10 @@ def nearest_centre(rng: np.random.Generator, large: bool) -> Launch:
       float least = INFINITY;
       for (int j = 0; j < centres; j++) {
         float distance = 0;
-        for (int d = 0; d < dims; d++) distance += (p[i * dims + d] - c[j * dims + d]) * (p[i * dims + d] - c[j * dims + d]);
+        for (int d = 0; d < dims; d++) {
+          float step = p[i * dims + d] - c[j * dims + d];
+          distance += step * step;
+        }
         if (distance < least) { least = distance; nearest = j; }
       }
       out[i] = nearest;
@@ -294,7 +299,7 @@ def monte_carlo(rng: np.random.Generator, large: bool) -> Launch:
       out[get_global_id(0)] = sum / draws;
     }"""
 
-    def expected() -> np.ndarray:
+    def expected() -> Any:
         state, total = seeds.copy(), np.zeros(n)
         for _ in range(draws):
             state ^= state << np.uint64(13)

@@ -21,7 +21,10 @@ VARIABLES = ["a", "b", "c", "d"]
 
 PREAMBLE = """
 typedef struct { uchar tag; uint value; ushort weight; } Entry;
-uint twist(uint v, uint by) { for (uint i = 0; i < (by & 3); i++) { if (v & 8) return v + i; v = v * 5 + 1; } return v; }
+uint twist(uint v, uint by) {
+    for (uint i = 0; i < (by & 3); i++) { if (v & 8) return v + i; v = v * 5 + 1; }
+    return v;
+}
 void bump(uint *p, uint by) { if (by & 1) *p += by; }
 """
 
