@@ -206,8 +206,8 @@ class HookInserter {
 
 }  // namespace
 
-DebugKernel::DebugKernel(std::shared_ptr<const Program> program, const KernelInfo& info) {
-  const std::shared_ptr<PreparedKernel> kernel = prepareKernel(std::move(program), info, {.debuggable = true});
+DebugKernel::DebugKernel(std::shared_ptr<const Program> program, const KernelInfo& info, const UsersLine& usersLine) {
+  const std::shared_ptr<PreparedKernel> kernel = prepareMarkedKernel(std::move(program), info, usersLine);
   const std::scoped_lock lock(kernel->program->ir().mutex);
   contextOffset_ = kernel->layout.addGroupField(sizeof(uint64_t), alignof(uint64_t));
   runGuarded([&] { HookInserter(*kernel, contextOffset_, info_).run(); });

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compiler/debug/debug_info.h"
-#include "compiler/prepared_kernel.h"
+#include "compiler/debug/statements.h"
 
 namespace clscope::compiler {
 
@@ -13,7 +13,7 @@ struct Expression;
 /// A checked kernel that calls the functions of hooks.h, for the interpreter.
 class DebugKernel {
  public:
-  DebugKernel(std::shared_ptr<const Program> program, const KernelInfo& info);
+  DebugKernel(std::shared_ptr<const Program> program, const KernelInfo& info, const UsersLine& usersLine);
 
   const std::shared_ptr<const PreparedKernel>& prepared() const { return prepared_; }
   const DebugInfo& info() const { return info_; }

@@ -20,16 +20,30 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-using Line = std::pair<StringRef, unsigned>;
-
-Line lineOf(const Instruction& instruction) {
-  return {instruction.getDebugLoc()->getFilename(), instruction.getDebugLoc().getLine()};
-}
 
 SourceLocation locationOf(const Instruction& instruction) {
   const DILocation& location = *instruction.getDebugLoc();
   return {location.getFilename().str(), location.getLine(), location.getColumn()};
 }
+
+/// A line of the program, and the user's line within it.
+using Line = std::tuple<StringRef, unsigned, unsigned>;
+
+class LineFinder {
+ public:
+  explicit LineFinder(const UsersLine& usersLine) : usersLine_(usersLine) {}
+
+  Line operator()(const Instruction& instruction) const {
+    const DILocation* location = instruction.getDebugLoc();
+    const auto [entry, isNew] = known_.try_emplace(location);
+    if (isNew) entry->second = usersLine_(locationOf(instruction));
+    return {location->getFilename(), location->getLine(), entry->second};
+  }
+
+ private:
+  const UsersLine& usersLine_;
+  mutable DenseMap<const DILocation*, unsigned> known_;
+};
 
 /// Clang also gives locations to the jumps that only glue statements together.
 bool isUsersCode(const Instruction& instruction, std::span<const SourceFile> sources) {
@@ -52,8 +66,8 @@ void insertMarker(Instruction& before, PointKind kind, const DebugLoc& location)
 
 class StatementMarker {
  public:
-  StatementMarker(Function& function, std::span<const SourceFile> sources)
-      : function_(function), sources_(sources), dominators_(function), loops_(dominators_) {}
+  StatementMarker(Function& function, std::span<const SourceFile> sources, const UsersLine& usersLine)
+      : function_(function), sources_(sources), lineOf_(usersLine), dominators_(function), loops_(dominators_) {}
 
   void run() {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function_)) {
@@ -62,13 +76,13 @@ class StatementMarker {
       }
     }
     const SmallVector<Loop*, 4> outermostFirst = loops_.getLoopsInPreorder();
- for (const Loop* loop : reverse(outermostFirst)) markLoop(*loop);
+    for (const Loop* loop : reverse(outermostFirst)) markLoop(*loop);
   }
 
  private:
   /// Whether a work-item that gets here has already stopped on this line, in this turn of the loop.
   bool continuesLine(const Instruction& instruction) {
-    const Line line = lineOf(instruction);
+    const Line line = lineOf_(instruction);
     const Loop* loop = loops_.getLoopFor(instruction.getParent());
     const bool followsPoint = any_of(points_[line], [&](const BasicBlock* point) {
       return (loop == nullptr || loop->contains(point)) && dominators_.dominates(point, instruction.getParent());
@@ -81,7 +95,7 @@ class StatementMarker {
   bool onlyFollows(const Line& line, const BasicBlock& block, const Instruction* last,
                    SmallPtrSetImpl<const BasicBlock*>& visited) const {
     for (; last != nullptr; last = last->getPrevNode()) {
-      if (isUsersCode(*last, sources_)) return lineOf(*last) == line;
+      if (isUsersCode(*last, sources_)) return lineOf_(*last) == line;
     }
     return !block.isEntryBlock() && all_of(predecessors(&block), [&](const BasicBlock* from) {
       return !visited.insert(from).second || onlyFollows(line, *from, from->getTerminator(), visited);
@@ -111,12 +125,13 @@ class StatementMarker {
 
   void mark(Instruction& instruction, PointKind kind) {
     insertMarker(instruction, kind, instruction.getDebugLoc());
-    points_[lineOf(instruction)].push_back(instruction.getParent());
+    points_[lineOf_(instruction)].push_back(instruction.getParent());
     markedBlocks_.insert(instruction.getParent());
   }
 
   Function& function_;
   std::span<const SourceFile> sources_;
+  LineFinder lineOf_;
   DominatorTree dominators_;
   LoopInfo loops_;
   std::map<Line, SmallVector<const BasicBlock*, 2>> points_;
@@ -164,7 +179,8 @@ std::string_view textFrom(std::span<const SourceFile> sources, const SourceLocat
   return text.substr(std::max(location.column, 1U) - 1);
 }
 
-std::vector<CodeLine> linesWithCode(const Program& program) {
+std::vector<CodeLine> linesWithCode(const Program& program, const UsersLine& usersLine) {
+  const LineFinder lineOf(usersLine);
   const std::scoped_lock lock(program.ir().mutex);
   std::vector<CodeLine> lines;
   for (const Function& function : *program.ir().module) {
@@ -178,10 +194,10 @@ std::vector<CodeLine> linesWithCode(const Program& program) {
   return lines;
 }
 
-void markStatements(Module& module, std::span<const SourceFile> sources) {
+void markStatements(Module& module, std::span<const SourceFile> sources, const UsersLine& usersLine) {
   for (Function& function : module) {
     if (function.isDeclaration() || function.getSubprogram() == nullptr) continue;
-    StatementMarker(function, sources).run();
+    StatementMarker(function, sources, usersLine).run();
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       auto* call = dyn_cast<CallInst>(&instruction);
       const Function* callee = call != nullptr && call->getDebugLoc() ? call->getCalledFunction() : nullptr;

@@ -54,10 +54,10 @@ void removeUnusedSymbols(Module& module, const Function& entry) {
   runPasses(module, "globaldce");
 }
 
-void buildModule(PreparedKernel& kernel) {
+void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
   Function& function = extractKernel(kernel);
   Module& module = *kernel.module;
-  if (kernel.options.debuggable) markStatements(module, kernel.program->sources());
+  if (usersLine) markStatements(module, kernel.program->sources(), usersLine);
   inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
   Function& entry = makeEntry(kernel, function);
   removeUnusedSymbols(module, entry);
@@ -80,6 +80,18 @@ void buildModule(PreparedKernel& kernel) {
   kernel.instructionCount = module.getInstructionCount();
 }
 
+std::shared_ptr<PreparedKernel> prepare(std::shared_ptr<const Program> program, const KernelInfo& info,
+                                        PrepareOptions options, const UsersLine& usersLine) {
+  auto kernel = std::make_shared<PreparedKernel>();
+  kernel->program = std::move(program);
+  kernel->info = &info;
+  kernel->options = options;
+  describeHeader(kernel->layout);
+  const std::scoped_lock lock(kernel->program->ir().mutex);
+  runGuarded([&] { buildModule(*kernel, usersLine); });
+  return kernel;
+}
+
 }  // namespace
 
 PreparedKernel::~PreparedKernel() {
@@ -89,14 +101,12 @@ PreparedKernel::~PreparedKernel() {
 
 std::shared_ptr<PreparedKernel> prepareKernel(std::shared_ptr<const Program> program, const KernelInfo& info,
                                               PrepareOptions options) {
-  auto kernel = std::make_shared<PreparedKernel>();
-  kernel->program = std::move(program);
-  kernel->info = &info;
-  kernel->options = options;
-  describeHeader(kernel->layout);
-  const std::scoped_lock lock(kernel->program->ir().mutex);
-  runGuarded([&] { buildModule(*kernel); });
-  return kernel;
+  return prepare(std::move(program), info, options, {});
+}
+
+std::shared_ptr<PreparedKernel> prepareMarkedKernel(std::shared_ptr<const Program> program, const KernelInfo& info,
+                                                    const UsersLine& usersLine) {
+  return prepare(std::move(program), info, {.debuggable = true}, usersLine);
 }
 
 }  // namespace clscope::compiler

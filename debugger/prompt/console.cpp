@@ -17,6 +17,15 @@ namespace clscope::debugger {
 
 using runtime::formatId;
 
+Location currentPlace(Session& session) {
+  const std::vector<Frame> frames = session.frames();
+  const auto selected = frames.begin() + static_cast<ptrdiff_t>(session.selectedFrame());
+  const auto users = std::find_if(selected, frames.end(), [](const Frame& frame) {
+    return frame.location.file.find("/pyopencl/") == std::string::npos;
+  });
+  return (users != frames.end() ? users : selected)->location;
+}
+
 std::string formatPlace(const Location& location) {
   return fmt::format("{}:{}", displayPath(location.file), location.line);
 }

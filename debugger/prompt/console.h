@@ -63,6 +63,9 @@ class Console {
   std::vector<Display> displays_;
 };
 
+/// What a bare line number is relative to: the selected frame or, if that is in pyopencl's text, the user's call.
+Location currentPlace(Session& session);
+
 /// "reduce.py:16".
 std::string formatPlace(const Location& location);
 /// "sum at reduce.py:16, work-item (5,0,0)".

@@ -58,7 +58,7 @@ void addForwards(CommandTable& table) {
              .repeat = Repeat::WithoutArguments,
              .run = [](Session& session, Arguments& arguments, Console& console) {
                std::optional<SourceSpot> spot;
-               if (!arguments.empty()) spot = arguments.spot(session.frames()[session.selectedFrame()].location);
+               if (!arguments.empty()) spot = arguments.spot(currentPlace(session));
                arguments.expectEnd();
                console.show(session.runUntil(spot));
              }});

@@ -37,7 +37,7 @@ void add(Breakpoint wanted, Session& session, const Console& console) {
 }
 
 void readPlace(Breakpoint& breakpoint, Session& session, Arguments& arguments) {
-  breakpoint.spot = arguments.spot(session.frames()[session.selectedFrame()].location);
+  breakpoint.spot = arguments.spot(currentPlace(session));
   arguments.qualifiers(breakpoint);
 }
 

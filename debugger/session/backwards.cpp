@@ -84,7 +84,7 @@ std::optional<Stop> Session::lastHitIn(uint64_t group, Moment before) {
 Past Session::lastWrite(const std::string& expression) {
   DebuggedLaunch& run = current();
   const Value target = evaluator_->locate(context(run.frame), expression);
-  Past past = writesTo(target, run.now.when, 1);
+  Past past = writesTo(target, run.shownAt, 1);
   if (!past.writes.empty() || target.address->space != Address::Space::Global) return past;
   const UndoLog& log = run.timeline.log();
   if (const std::optional<uint64_t> group = log.lastWriter(*target.address)) return writesTo(target, endOf(*group), 1);
@@ -93,7 +93,7 @@ Past Session::lastWrite(const std::string& expression) {
 
 Past Session::history(const std::string& expression) {
   constexpr size_t kMaxWrites = 1000;
-  return writesTo(evaluator_->locate(context(current().frame), expression), current().now.when, kMaxWrites);
+  return writesTo(evaluator_->locate(context(current().frame), expression), current().shownAt, kMaxWrites);
 }
 
 Past Session::writesTo(const Value& target, Moment until, size_t keep) {

@@ -18,7 +18,7 @@ struct DebuggedLaunch {
 
   const compiler::DebugInfo& info() { return source.forms().info(); }
   /// The group in focus, at the moment that the user looks at.
-  Replay& view() { return timeline.seek(now.when); }
+  Replay& view() { return timeline.seek(shownAt); }
   ItemIndex focus() const { return now.index(); }
 
   const runtime::Launch& launch;
@@ -30,6 +30,11 @@ struct DebuggedLaunch {
 
   Position now;
   size_t frame = 0;
+  /// Memory is shown as of this moment. It is `now`, except just after a step over a barrier: then it is the moment at
+  /// which all had reached the barrier, before the work-items ahead of the one in focus ran on.
+  Moment shownAt;
+  /// Where the last stop or step ended. Changes of focus aim at its line, and can return to it.
+  Position origin;
 
   /// `continue` goes on from here. A detour to another work-item leaves it behind, so that looking skips no stop.
   Moment anchor;

@@ -179,7 +179,7 @@ std::optional<Stop> Session::runUntil(const std::optional<SourceSpot>& spot) {
     if (callers.contains(function)) return true;
     if (spot) return std::ranges::find(targets, place) != targets.end();
     return function == info.scopeOf(start).function && info.places[place].kind == PointKind::Line &&
-           info.places[place].location.line > info.places[start].location.line;
+           run.source.locate(place).line > run.source.locate(start).line;
   });
 }
 
@@ -195,7 +195,7 @@ std::set<compiler::ScopeId> Session::functionsFrom(size_t frame) const {
 std::optional<Stop> Session::stepUntil(const std::function<bool(PlaceId)>& isTarget) {
   DebuggedLaunch& run = current();
   const ItemIndex focus = run.focus();
-  Replay& replay = run.view();
+  Replay& replay = run.timeline.seek(run.now.when);
   Position last = run.now;
   while (!replay.ended() && run.timeline.stage().runner.stopOf(focus.item) != abi::kReturned) {
     const Event& event = replay.next();

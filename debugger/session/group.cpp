@@ -75,14 +75,14 @@ Stop Session::focus(const runtime::Size3& globalId) {
   }
   const ItemIndex target = ItemIndex::of(range.workItemAt(globalId), range);
   if (target == run.focus()) return {.reason = Stop::Reason::Focus, .where = whereabouts()};
-  if (const std::optional<Position> side = otherSideOfRace(true); side && side->index() == target)
-    return detourTo(*side);
+  if (const std::optional<Position> side = otherSideOfRace(true); side && side->index() == target) return otherSide();
+  if (target == run.origin.index()) return detourTo(run.origin);
   if (target.group == run.now.when.group && run.view().ended()) {
     return detourTo({run.now.when, target.item, run.view().items()[target.item].place});
   }
 
-  const unsigned line = whereabouts().location.line;
-  const auto [position, isExact] = findPeer(run.timeline, target, progressAt(run.timeline, run.now));
+  const unsigned line = run.source.locate(run.origin.place).line;
+  const auto [position, isExact] = findPeer(run.timeline, target, progressAt(run.timeline, run.origin));
   Stop stop = detourTo(position);
   if (!isExact) stop.remark = fmt::format("It does not get to line {} this time.", line);
   return stop;
@@ -91,6 +91,7 @@ Stop Session::focus(const runtime::Size3& globalId) {
 Stop Session::otherSide() {
   const std::optional<Position> side = otherSideOfRace(false);
   if (!side) throw std::runtime_error("this launch has not stopped at a race between two work-items");
+  current().origin = *side;
   return detourTo(*side);
 }
 
@@ -120,7 +121,8 @@ std::vector<ItemState> Session::items() {
   const Replay& replay = run.view();
   std::vector<ItemState> states;
   for (uint32_t item = 0; item < replay.items().size(); ++item) {
-    const std::optional<uint32_t> stop = run.timeline.stage().runner.stopOf(item);
+    const std::optional<uint32_t> stop =
+        run.shownAt == run.now.when ? run.timeline.stage().runner.stopOf(item) : std::nullopt;
     const Kind kind = stop == abi::kReturned            ? Kind::Finished
                       : stop                            ? Kind::AtBarrier
                       : item == run.now.item            ? Kind::Running
@@ -155,7 +157,7 @@ Grid Session::across(const std::string& expression) {
   for (size_t i = 0; i < before.size(); ++i) {
     const std::optional<Value>& value = grid.cells[i].value;
     const std::optional<Value>& old = before[i].value;
-    grid.cells[i].changed = value && old && (value->bytes != old->bytes || value->unwritten != old->unwritten);
+    grid.cells[i].changed = value && old && !old->unwritten && value->bytes != old->bytes;
   }
   return grid;
 }
@@ -174,7 +176,10 @@ std::vector<Grid::Cell> Session::survey(const Position& position, size_t frame, 
   };
 
   if (Replay& replay = run.timeline.seek(position.when); replay.ended()) {
-    for (uint32_t item = 0; item < cells.size(); ++item) evaluate(replay, item, replay.items()[item].place);
+    for (uint32_t item = 0; item < cells.size(); ++item) {
+      evaluate(replay, item, replay.items()[item].place);
+      if (run.timeline.stage().runner.stopOf(item) == abi::kReturned) cells[item].error.clear();
+    }
     return cells;
   }
   const Progress progress = progressAt(run.timeline, position);

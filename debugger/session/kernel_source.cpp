@@ -29,7 +29,7 @@ const runtime::Location& KernelSource::locate(PlaceId place) {
 
 const std::vector<KernelSource::CodeLine>& KernelSource::codeLines() {
   if (codeLines_.empty()) {
-    for (const compiler::CodeLine& line : compiler::linesWithCode(*code_->program())) {
+    for (const compiler::CodeLine& line : compiler::linesWithCode(*code_->program(), usersLinesOf(*code_))) {
       codeLines_.push_back({code_->sourceMap().locate(line.location), line.function});
     }
   }

@@ -25,6 +25,9 @@ class KernelSource {
   std::vector<PlaceId> pointsAt(const SourceSpot& spot, const runtime::Location& location);
   std::vector<std::string> functionNames();
 
+  /// Whether forms() has failed, and the user was told.
+  bool isRefused = false;
+
  private:
   struct CodeLine {
     runtime::Location location;

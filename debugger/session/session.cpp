@@ -23,7 +23,7 @@ std::optional<runtime::LaunchResult> Session::run(const runtime::Launch& launch)
   if (!stopsAllowed_ && std::ranges::count(breakpoints_, Kind::Print, &Breakpoint::kind) == 0) return std::nullopt;
   KernelSource& source = sourceOf(launch);
   for (Breakpoint& breakpoint : breakpoints_) resolveBreakpoint(breakpoint, source);
-  if (!isOfInterest(source)) return std::nullopt;
+  if (!canDebug(source)) return std::nullopt;
 
   const InterruptHandler interruptHandler;
   clearInterrupt();
@@ -58,14 +58,19 @@ KernelSource& Session::sourceOf(const runtime::Launch& launch) {
   return *source;
 }
 
-/// pyopencl's own kernels are passed over unless the user has asked for them.
-bool Session::isOfInterest(KernelSource& source) {
-  if (stopsAllowed_ && source.code().sourceMap().holdsUserCode()) return true;
-  return std::ranges::any_of(breakpoints_, [&](const Breakpoint& each) {
-    if (!each.enabled) return false;
-    if (each.kind == Kind::Launch) return !each.text.empty() && matchesGlob(each.text, source.code().info().name);
-    return each.isWatchpoint() || (each.location && source.resolve(each.spot));
-  });
+bool Session::canDebug(KernelSource& source) {
+  if (source.isRefused) return false;
+  try {
+    source.forms();
+  } catch (const std::exception& error) {
+    constexpr size_t kMaxReason = 100;
+    const std::string_view reason = error.what();
+    front_.notify(fmt::format("Kernel '{}' cannot be debugged, and runs with its checks only: {}",
+                              source.code().info().name,
+                              trim(reason.substr(0, std::min(reason.find('\n'), kMaxReason)))));
+    source.isRefused = true;
+  }
+  return !source.isRefused;
 }
 
 std::optional<Stop> Session::stopAtLaunch(bool isUsers) {
@@ -157,9 +162,15 @@ void Session::finish() {
 
 Stop Session::arrive(const Position& position, Stop::Reason reason) {
   DebuggedLaunch& run = current();
-  const Replay& replay = run.timeline.seek(position.when);
+  const std::optional<Moment> barrier = run.timeline.seek(position.when).barrierJustPassed();
+  const bool showsBarrier =
+      reason == Stop::Reason::Step || (reason == Stop::Reason::Focus && run.shownAt != run.now.when);
+  const Moment shownAt = barrier && showsBarrier && position.item != 0 ? *barrier : position.when;
+  const Replay& replay = run.timeline.seek(shownAt);
   const std::span<const std::byte> local = replay.worker().localMemory();
   run.now = position;
+  run.shownAt = shownAt;
+  if (reason != Stop::Reason::Focus) run.origin = position;
   run.frame = 0;
   run.previousStop = std::exchange(run.thisStop, {{position, {local.begin(), local.end()}, replay.localWritten()}});
   return {.reason = reason, .where = describe(position)};

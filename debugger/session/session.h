@@ -134,7 +134,7 @@ class Session {
  private:
   DebuggedLaunch& current() const;
   KernelSource& sourceOf(const runtime::Launch& launch);
-  bool isOfInterest(KernelSource& source);
+  bool canDebug(KernelSource& source);
   std::optional<runtime::LaunchResult> debug(bool isUsers);
   std::optional<Stop> stopAtLaunch(bool isUsers);
   std::optional<runtime::LaunchResult> leave();

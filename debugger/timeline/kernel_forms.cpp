@@ -14,8 +14,12 @@ std::vector<abi::HostFunction> withRuntimeFunctions(std::vector<abi::HostFunctio
 
 }  // namespace
 
+compiler::UsersLine usersLinesOf(const runtime::KernelCode& code) {
+  return [&code](const compiler::SourceLocation& location) { return code.sourceMap().locate(location).line; };
+}
+
 KernelForms::KernelForms(const runtime::KernelCode& code)
-    : kernel_(code.program(), code.info()),
+    : kernel_(code.program(), code.info(), usersLinesOf(code)),
       bytecode_(interpreter::decode(*kernel_.prepared(), withRuntimeFunctions(Replay::hooks()))),
       specialiser_(kernel_.prepared()->layout) {}
 

@@ -17,6 +17,8 @@ namespace clscope::debugger {
 
 using Clock = std::chrono::steady_clock;
 
+compiler::UsersLine usersLinesOf(const runtime::KernelCode& code);
+
 /// All that the debugger makes of one kernel and keeps from launch to launch.
 class KernelForms : public std::enable_shared_from_this<KernelForms> {
  public:

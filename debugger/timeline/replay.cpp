@@ -87,7 +87,9 @@ void Replay::announce(Kind kind, uint64_t place, std::span<std::byte> bytes) {
   const uint32_t index = stage_.runner.currentItem();
   Item& item = items_[index];
   if (place != compiler::hook::kNoPlace) item.place = place;
-  if (kind == Kind::Point) item.lastPoint = item.place;
+  if (phase_ != stage_.runner.phase()) phaseStart_ = event_.when;
+  phase_ = stage_.runner.phase();
+  isFirstInPhase_ = std::exchange(item.phase, phase_) != phase_;
   // Whether the checks speak up depends on what they saw before, so it must not shift the events that follow.
   if (kind != Kind::Problem) ++item.events;
   event_.when.tick = (event_.when.tick | 1U) + (kind == Kind::Problem ? 0 : 1);
@@ -96,6 +98,10 @@ void Replay::announce(Kind kind, uint64_t place, std::span<std::byte> bytes) {
   event_.place = item.place;
   event_.bytes = bytes;
   stage_.runner.pause();
+}
+
+std::optional<Moment> Replay::barrierJustPassed() const {
+  return isFirstInPhase_ && event_.kind == Kind::Point ? std::optional(phaseStart_) : std::nullopt;
 }
 
 void Replay::declare(uint64_t variable, std::byte* address) {

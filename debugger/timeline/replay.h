@@ -13,7 +13,7 @@ class Replay {
  public:
   struct Item {
     uint64_t events = 0;
-    std::optional<PlaceId> lastPoint;
+    uint64_t phase = 0;
     PlaceId place = 0;  ///< Of its last event.
   };
 
@@ -43,6 +43,8 @@ class Replay {
   /// What the bytes of a write held before it, and whether the group had never set them.
   std::span<const std::byte> overwritten() const { return overwritten_; }
   bool isFirstWrite() const { return isFirstWrite_; }
+  /// If the event is its work-item's first after a barrier: the moment at which the group had reached that barrier.
+  std::optional<Moment> barrierJustPassed() const;
   /// What the checks have found since the last call.
   std::vector<runtime::Finding> takeFindings();
 
@@ -83,6 +85,10 @@ class Replay {
   std::vector<std::byte*> variables_;
   /// For each byte of local memory, then of private memory.
   std::vector<bool> written_;
+
+  uint64_t phase_ = 0;
+  Moment phaseStart_;
+  bool isFirstInPhase_ = false;
 
   uint64_t writePlace_ = 0;
   std::span<std::byte> writeTarget_;

@@ -11,7 +11,11 @@ namespace clscope::interpreter {
 
 void unsupported(const llvm::Value& value) {
   std::string message = "the interpreter cannot run: ";
-  llvm::raw_string_ostream(message) << value;
+  if (llvm::isa<llvm::Function>(value)) {
+    message += "a block or a pointer to the function " + value.getName().str();
+  } else {
+    llvm::raw_string_ostream(message) << value;
+  }
   throw std::runtime_error(message);
 }
 

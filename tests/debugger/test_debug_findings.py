@@ -101,3 +101,14 @@ def test_looking_ahead_does_not_hide_an_unwritten_buffer(clscope, engine):
     )
     assert said.places[2].endswith(" 6")
     assert said.run.kinds == ["uninitialized-value"]
+
+
+def test_a_finding_in_one_of_pyopencls_own_kernels(clscope, engine):
+    script = """
+        import pyopencl.array
+        from prelude import cl, np, queue
+        cl.array.empty(queue, 4, np.float32) + 1  # add
+    """
+    said = Transcript(clscope, script, "bt", flags=["--engine", engine])
+    assert said.entry.startswith("uninitialized-value:")
+    assert "at @add (host)" in said["bt"]

@@ -224,3 +224,42 @@ def test_a_stop_far_into_a_large_launch(clscope):
     run = clscope.debug([sys.executable, "script.py", "262144", "256"], condition, "c", "item 5", "c")
     assert "work-item (262000,0,0)" in run.stdout
     assert run.stdout.endswith(f" {sum((i % 100) ** 2 for i in range(262144))}\n")
+
+
+def test_a_step_over_a_barrier_shows_memory_as_the_group_left_it_there(clscope):
+    said = Transcript(
+        clscope,
+        REDUCTION,
+        "b @barrier item 2",
+        "c",
+        "n",
+        "p part[0]@8",
+        "who part[0]",
+        "set var part[4] = 1016",
+        "next",
+    )
+    assert said.value("p part[0]@8") == "{0, 1, 4, 9, 16, 25, 36, 49}"
+    assert "at @load" in said["who part[0]"]
+    assert "sums 1140 " in said.output
+
+
+def test_item_aims_at_the_line_of_the_stop(clscope):
+    said = Transcript(clscope, REDUCTION, "b @store item 8", "c", "item 9", "item 16", "item 9", "item 8")
+    assert said.places == ["@store 8", "@end 9", "@store 16", "@end 9", "@store 8"]
+
+
+def test_adjacent_string_literals_are_lines_of_their_own(clscope):
+    script = """
+        from prelude import cl, np, ctx, queue, buffer
+        source = (
+            "kernel void k(global int *a) {"
+            "  int i = get_global_id(0);"
+            "  int twice = 2 * i;"  # twice
+            "  a[i] = twice;"  # store
+            "}"
+        )
+        cl.Program(ctx, source).build().k(queue, (4,), None, buffer(np.zeros(4, np.int32)))
+    """
+    said = Transcript(clscope, script, "next", "break @store if i == 3", "c", "p twice + 1")
+    assert said.places == ["@twice 0", "@store 3"]
+    assert said.value("p twice + 1") == "7"
