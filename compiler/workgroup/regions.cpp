@@ -122,8 +122,8 @@ class RegionBuilder {
 
   void cloneBlocks(BasicBlock* start) {
     blocks_.insert(start);
-    for (size_t i = 0; i < blocks_.size(); ++i) {
-      BasicBlock* block = blocks_[i];
+    for (size_t cloned = 0; cloned < blocks_.size();) {
+      BasicBlock* block = blocks_[cloned++];
       copies_[block] = CloneBasicBlock(block, copies_, "", function_);
       if (!plan_.barrierEnding.contains(block)) blocks_.insert_range(llvm::successors(block));
     }
