@@ -9,8 +9,7 @@ import sys
 import mpmath
 import numpy as np
 import pyopencl as cl
-
-from kernels import FLOATS, TYPES, evaluate, sample_floats
+from array_kernels import FLOATS, TYPES, evaluate, sample_floats
 
 SAMPLES = 2048
 Wide = np.longdouble

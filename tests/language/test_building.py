@@ -3,10 +3,9 @@
 import numpy as np
 import pyopencl as cl
 import pytest
+from array_kernels import build, launch
 from hypothesis import given
 from hypothesis import strategies as st
-
-from kernels import build, launch
 
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
 DOUBLING_CALLS = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernels import TYPES, bits, evaluate, sample_floats, sample_integers
+from array_kernels import TYPES, bits, evaluate, sample_floats, sample_integers
 
 pytestmark = pytest.mark.kernel
 

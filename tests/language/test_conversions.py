@@ -3,7 +3,18 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from kernels import FLOATS, INTEGERS, TYPES, WITH_HALF, bits, build, evaluate, launch, sample_floats, sample_integers
+from array_kernels import (
+    FLOATS,
+    INTEGERS,
+    TYPES,
+    WITH_HALF,
+    bits,
+    build,
+    evaluate,
+    launch,
+    sample_floats,
+    sample_integers,
+)
 
 pytestmark = pytest.mark.kernel
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pyopencl as cl
 import pytest
-
-from kernels import WITH_HALF, build, launch
+from array_kernels import WITH_HALF, build, launch
 
 pytestmark = pytest.mark.kernel
 

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pyopencl as cl
 import pytest
-from kernels import build, launch
+from array_kernels import build, launch
 
 pytestmark = pytest.mark.kernel
 

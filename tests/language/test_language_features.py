@@ -1,7 +1,7 @@
 import numpy as np
 import pyopencl as cl
 import pytest
-from kernels import build, launch
+from array_kernels import build, launch
 
 pytestmark = pytest.mark.kernel
 

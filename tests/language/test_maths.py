@@ -3,8 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-from kernels import FLOATS, bits
+from array_kernels import FLOATS, bits
 from maths_cases import CASES, errors_in_ulps, inputs_for
 
 
