@@ -153,8 +153,9 @@ class OperationFinder {
       access.addressInputs.emplace_back(coordinate);
       access.subscripts.push_back(
           {index, field(builder.getInt32Ty(), offsetof(abi::Image, width) + axis * sizeof(abi::U32))});
-      if (!isZero(index))
+      if (!isZero(index)) {
         access.place.offset = builder.CreateAdd(access.place.offset, builder.CreateMul(index, strides[axis]));
+      }
     }
     for (const ObjectId object : access.place.candidates) {
       plan_.objects[object].isSampled |= kind == SiteKind::Read && !isZero(marker.getOperand(5));

@@ -42,7 +42,7 @@ struct MemoryOperation {
   llvm::WeakTrackingVH storedShadow;  ///< Null if every bit is written.
 
   /// The access that gives the instruction its result.
-  const Access& loaded() const { return source ? source.value() : target.value(); }  // NOLINT(*-optional-access)
+  const Access& loaded() const { return source ? source.value() : target.value(); }
   llvm::SmallVector<const Access*, 2> accesses() const;
   /// Null for one that only reads, copies or fills.
   llvm::Value* storedValue() const;

@@ -107,8 +107,9 @@ void ObjectTable::markUnset(AllocaInst& variable, ArrayRef<DbgVariableRecord*> d
   const DILocalVariable* source = declarations.empty() ? nullptr : declarations.front()->getVariable();
   variables_[unset] = describeVariable(ObjectKind::Unset, source, *size);
   variable.setMetadata(kVariableMetadata, MDNode::get(variable.getContext(), ValueAsMetadata::get(unset)));
-  if (any_of(declarations, [](const DbgVariableRecord* record) { return record->getVariable()->isParameter(); }))
+  if (any_of(declarations, [](const DbgVariableRecord* record) { return record->getVariable()->isParameter(); })) {
     return;
+  }
 
   const auto resetBefore = [&](Instruction* next, const DebugLoc& location) {
     Builder builder(next);

@@ -101,8 +101,9 @@ AccessPattern::Step inputFor(const Value* value, const DataLayout& layout) {
 }
 
 Value* conditionOf(const Instruction& terminator) {
-  if (const auto* branch = dyn_cast<BranchInst>(&terminator))
+  if (const auto* branch = dyn_cast<BranchInst>(&terminator)) {
     return branch->isConditional() ? branch->getCondition() : nullptr;
+  }
   return isa<SwitchInst>(terminator) ? terminator.getOperand(0) : nullptr;
 }
 
@@ -266,15 +267,17 @@ class PatternBuilder {
 
   void addAccesses(const MemoryOperation& operation, AccessPattern::Block& block) {
     if (operation.readsUnset) {
-      if (operation.target)
+      if (operation.target) {
         block.steps.push_back({.op = Op::Declare, .immediate = operation.target->place.candidates[0]});
+      }
       return;
     }
     const Instruction& instruction = *operation.instruction;
     const auto operand = [&](unsigned index) { return registerFor(instruction.getOperand(index)); };
     const bool isAsync = calls(instruction, kAsyncCopy);
-    if (isAsync)
+    if (isAsync) {
       block.steps.push_back({.op = Op::Event, .result = registerFor(&instruction), .operands = {operand(kAsyncEvent)}});
+    }
     for (const Access* access : operation.accesses()) {
       block.steps.push_back({.op = Op::Access, .immediate = static_cast<int64_t>(pattern_.accesses.size())});
       SmallVector<Register> parts;

@@ -167,8 +167,9 @@ Place PointerOrigins::derive(Value* pointer, Builder& builder) {
   } else if (auto* select = dyn_cast<SelectInst>(pointer)) {
     const Place first = locate(select->getTrueValue());
     const Place second = locate(select->getFalseValue());
-    if (place.object == nullptr)
+    if (place.object == nullptr) {
       place.object = builder.CreateSelect(select->getCondition(), first.object, second.object);
+    }
     place.offset = builder.CreateSelect(select->getCondition(), first.offset, second.offset);
   } else {
     place = deriveFromAddress(pointer, builder, std::move(place));
@@ -214,8 +215,9 @@ void PointerOrigins::completePhi(PHINode& phi) {
   const Place place = places_.at(&phi);
   for (unsigned edge = 0; edge < phi.getNumIncomingValues(); ++edge) {
     const Place incoming = locate(phi.getIncomingValue(edge));
-    if (auto* object = dyn_cast<PHINode>(place.object))
+    if (auto* object = dyn_cast<PHINode>(place.object)) {
       object->addIncoming(incoming.object, phi.getIncomingBlock(edge));
+    }
     cast<PHINode>(place.offset)->addIncoming(incoming.offset, phi.getIncomingBlock(edge));
   }
 }
@@ -269,8 +271,9 @@ void PointerOrigins::tagTransfer(Instruction& transfer, Value* destination) {
   Value* cleared = builder.CreateSelect(source.isValid, none, size);
   Value* copied = builder.CreateSelect(source.isValid, size, none);
   if (!isZero(cleared)) markAsBookkeeping(*builder.CreateMemSet(target.address, builder.getInt8(0), cleared, Align(1)));
-  if (!isZero(copied))
+  if (!isZero(copied)) {
     markAsBookkeeping(*builder.CreateMemMove(target.address, Align(1), source.address, Align(1), copied));
+  }
 }
 
 void PointerOrigins::finish() {

@@ -59,8 +59,9 @@ Value* anyBitSet(Builder& builder, Value* bits) {
   if (type->isIntegerTy()) return type->isIntegerTy(1) ? bits : builder.CreateIsNotNull(bits);
   if (type->isVectorTy()) {
     Value* all = builder.CreateExtractElement(bits, uint64_t{0});
-    for (unsigned lane = 1; lane < laneCount(type); ++lane)
+    for (unsigned lane = 1; lane < laneCount(type); ++lane) {
       all = either(builder, all, builder.CreateExtractElement(bits, lane));
+    }
     return anyBitSet(builder, all);
   }
   Value* any = builder.getFalse();
@@ -199,8 +200,9 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
       Value* shuffled =
           builder.CreateShuffleVector(bits(0), bits(1), cast<ShuffleVectorInst>(instruction).getShuffleMask());
       for (const auto [lane, source] : enumerate(cast<ShuffleVectorInst>(instruction).getShuffleMask())) {
-        if (source < 0)
+        if (source < 0) {
           shuffled = builder.CreateInsertElement(shuffled, Constant::getNullValue(type->getScalarType()), lane);
+        }
       }
       return shuffled;
     }

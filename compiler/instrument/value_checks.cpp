@@ -77,11 +77,13 @@ class ValueChecker {
       demands_.push_back({SiteKind::Branch, &instruction,
                           isa<SwitchInst>(instruction) ? instruction.getOperand(0) : branch->getCondition()});
     } else if (isPrint(instruction)) {
-      for (Value* argument : cast<CallInst>(instruction).args())
+      for (Value* argument : cast<CallInst>(instruction).args()) {
         demands_.push_back({SiteKind::Print, &instruction, argument});
+      }
     } else if (calls(instruction, kAsyncCopy)) {
-      for (const unsigned count : {kAsyncCount, kAsyncToStride, kAsyncFromStride})
+      for (const unsigned count : {kAsyncCount, kAsyncToStride, kAsyncFromStride}) {
         demands_.push_back({SiteKind::Address, &instruction, instruction.getOperand(count)});
+      }
     }
   }
 
@@ -136,8 +138,9 @@ class ValueChecker {
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
       Value* byMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
       Constant* least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-      if (!isZero(byMinusOne))
+      if (!isZero(byMinusOne)) {
         isBad = either(builder, isBad, both(builder, byMinusOne, builder.CreateICmpEQ(division.getOperand(0), least)));
+      }
     }
     if (isZero(isBad)) return;
     // An unwritten divisor only happens to be zero. Its quotient is reported where it is used.

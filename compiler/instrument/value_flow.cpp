@@ -44,8 +44,9 @@ void ValueFlow::spread(const Value* value, const ObjectSet& sources) {
     const bool grew = sources_[next] |= sources;
     if (!grew) continue;
     for (const User* user : next->users()) {
-      if (!user->getType()->isVoidTy() && !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user))
+      if (!user->getType()->isVoidTy() && !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user)) {
         pending.push_back(user);
+      }
     }
   }
 }

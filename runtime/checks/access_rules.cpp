@@ -1,5 +1,7 @@
 #include "runtime/checks/access_rules.h"
 
+#include <algorithm>
+
 namespace clscope::runtime {
 
 using compiler::ObjectKind;
@@ -19,20 +21,22 @@ std::optional<Fault> judgeAccess(const Site& site, const LaunchObject& object, u
   if (object.freedAt) return Fault::Freed;
   if (!object.holds(offset, size)) return Fault::Outside;
   if (site.writes() && object.plan->kind == ObjectKind::Constant) return Fault::Forbidden;
-  if ((offset + object.start) % site.alignment != 0 && checks.has(FindingKind::MisalignedAccess))
+  if ((offset + object.start) % site.alignment != 0 && checks.has(FindingKind::MisalignedAccess)) {
     return Fault::Misaligned;
+  }
 
   if (!object.region || !checks.has(FindingKind::AccessViolation)) return std::nullopt;
-  if ((site.writes() && !object.region->kernelMayWrite) || (site.reads() && !object.region->kernelMayRead))
+  if ((site.writes() && !object.region->kernelMayWrite) || (site.reads() && !object.region->kernelMayRead)) {
     return Fault::Forbidden;
+  }
   if (mappingInTheWay(site, object, offset, size) != nullptr) return Fault::Mapped;
   return std::nullopt;
 }
 
 std::vector<uint64_t> subscriptBounds(const Site& site, const LaunchObject& object) {
   if (object.image != nullptr) return {object.image->width, object.image->height, object.image->depth};
-  std::vector<uint64_t> bounds;
-  for (const compiler::Dimension& dimension : site.dimensions) bounds.push_back(dimension.length);
+  std::vector<uint64_t> bounds(site.dimensions.size());
+  std::ranges::transform(site.dimensions, bounds.begin(), &compiler::Dimension::length);
   return bounds;
 }
 

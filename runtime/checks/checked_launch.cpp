@@ -31,8 +31,9 @@ class SwitchBoard {
       const Storage& storage = *object.storage;
       state_.isShadowed[id] = !storage.allocation->written().isWritten(object.storageOffset, object.size);
       // If the bytes that a launch writes are known, and it reads none, it can leave their shadow alone.
-      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead))
+      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead)) {
         wantsFootprint[storage.index] = true;
+      }
     }
     state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
     setBounds();
@@ -91,8 +92,9 @@ class SwitchBoard {
 
     for (Storage& storage : objects_.storages()) {
       if (storage.watchesRaces && !storage.isLocal && !state_.isInOrder) storage.races.reserve(storage.cellCount());
-      if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index])
+      if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index]) {
         storage.recordFootprint();
+      }
     }
     for (const LaunchObject& object : objects_.planned()) {
       const Storage* storage = object.storage;
@@ -156,8 +158,9 @@ class SwitchBoard {
       });
     };
     for (SiteId id = 0; id < plan_.sites.size(); ++id) {
-      if (plan_.sites[id].kind == compiler::SiteKind::AsyncRead)
+      if (plan_.sites[id].kind == compiler::SiteKind::AsyncRead) {
         set(plan_.sites[id].checkSwitch, needsHook(id) || needsHook(id + 1));
+      }
     }
   }
 
@@ -170,7 +173,8 @@ class SwitchBoard {
     if (object.plan->isSampled && !written.isUntouched()) return false;
     if (!storage.writtenShadow) storage.writtenShadow = written.lendShadow();
     if (!storage.writtenShadow) return false;
-    set(object.plan->shadowField, storage.writtenShadow.get() + object.storageOffset + object.start);
+    set(object.plan->shadowField,
+        reinterpret_cast<uintptr_t>(storage.writtenShadow.get()) + object.storageOffset + object.start);
     return true;
   }
 

@@ -33,8 +33,9 @@ std::string actionOf(const Site& site) {
 
 std::string joined(std::span<const int64_t> numbers, const abi::Image& image, char separator) {
   std::string text = std::to_string(numbers[0]);
-  if (image.height > 1 || numbers[1] < 0 || numbers[1] > 1 || separator == ',')
+  if (image.height > 1 || numbers[1] < 0 || numbers[1] > 1 || separator == ',') {
     text += format("{}{}", separator, numbers[1]);
+  }
   if (image.depth > 1) text += format("{}{}", separator, numbers[2]);
   return text;
 }
@@ -227,7 +228,9 @@ class Describer {
     const std::string where = partAt(object_, origin.offset, std::max<uint32_t>(read.size, 1));
     const std::string quoted = where == source.name ? nameOf(object_) : where;
     const std::vector<ObjectId> suspects = source.isGlobal() ? std::vector<ObjectId>() : unwrittenSourcesOf(source);
-    const bool mayHaveBeenStored = !suspects.empty();
+    // In debuggable code a value passes through every variable that it is assigned to.
+    const bool mayHaveBeenStored =
+        !suspects.empty() || (launch_.kernel.options.debuggable && !source.isGlobal() && !source.storedFrom.empty());
     finding_.message = format("a value from {}, which {}, {}", quoted,
                               mayHaveBeenStored ? "holds no defined value" : "was never written", useOfValue());
     if (source.kind == ObjectKind::Unset || (source.kind == ObjectKind::Private && !source.type->element)) {
@@ -235,8 +238,9 @@ class Describer {
       finding_.hint = format("give {} a value on every path", nameOf(object_));
       return;
     }
-    if (read.callPath.front().line != site().callPath.front().line)
+    if (read.callPath.front().line != site().callPath.front().line) {
       relate(quoted + " is read here", read.callPath.front());
+    }
     const char* space = source.isLocal() ? "local" : "private";
     if (source.isGlobal()) {
       finding_.hint = format("a new {} holds no values; write or fill it first", finding_.objectNoun);
@@ -263,7 +267,7 @@ class Describer {
     std::erase_if(sources, [&](ObjectId id) {
       const compiler::MemoryObject& source = launch_.plan.objects[id];
       return source.name.empty() || !launch_.isShadowed[id] ||
-             !(source.kind == ObjectKind::Unset || source.hasRegion());
+             (source.kind != ObjectKind::Unset && !source.hasRegion());
     });
     return sources;
   }
@@ -280,8 +284,9 @@ class Describer {
                               partAt(object_, problem_.offset, std::max<uint64_t>(site().size, problem_.size)), who,
                               actionOf(otherSite));
     finding_.hint = hintForRace(otherSite, isInGroup);
-    if (problem_.fault == Fault::WrongFence)
+    if (problem_.fault == Fault::WrongFence) {
       finding_.message += format(": the barrier between them lacks {}", fenceName());
+    }
     relate(otherSite.isAsync() ? "copied here" : "written here", otherSite.callPath.front(),
            otherSite.isAsync() ? std::nullopt : std::optional(rival));
   }
@@ -290,8 +295,9 @@ class Describer {
     const bool areAtomic = site().scope != compiler::Scope::None && other.scope != compiler::Scope::None;
     if (problem_.fault == Fault::WrongFence) return format("add {} to the barrier's flags", fenceName());
     if (areAtomic) return "the scope of an atomic must include both work-items; use memory_scope_device";
-    if (isInGroup && (site().isAsync() || other.isAsync()))
+    if (isInGroup && (site().isAsync() || other.isAsync())) {
       return "put a barrier before an async copy, and wait_group_events after it";
+    }
     const LaunchObject& alias = launch_.objects[launch_.objects.objectIn(*object_.storage, other)];
     if (alias.plan != object_.plan && !alias.plan->name.empty()) {
       return format("{} and {} are the same memory; pass separate buffers", nameOf(object_), nameOf(alias));
@@ -302,10 +308,12 @@ class Describer {
 
     const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
     if (object_.image != nullptr && site().writes()) return "give each work-item a pixel of its own";
-    if (isOneLine && (!isInGroup || !object_.plan->isLocal()))
+    if (isOneLine && (!isInGroup || !object_.plan->isLocal())) {
       return "use an atomic, or give each work-item an element of its own";
-    if (!isInGroup)
+    }
+    if (!isInGroup) {
       return "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
+    }
     return isOneLine ? barrier + ", or use an atomic" : barrier;
   }
 
@@ -327,9 +335,10 @@ class Describer {
     const auto& own = launch_.kernel.barriers[problem_.at.site].callPath;
     const auto& others = launch_.kernel.barriers[other.site].callPath;
     const auto difference = std::ranges::mismatch(own, others).in2;
-    if (!others.empty())
+    if (!others.empty()) {
       relate("reached instead", difference == others.end() ? others.front() : *difference,
              workItemOf(range_, other.item));
+    }
   }
 
   const Site& site() const { return launch_.plan.sites[problem_.at.site]; }

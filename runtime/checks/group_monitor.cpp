@@ -30,7 +30,7 @@ GroupMonitor::GroupMonitor(CheckedLaunch& launch, abi::GroupHeader& groupBlock, 
   localShadow_.resize(localMemory.size());
   for (const LaunchObject& object : launch.objects.planned()) {
     if (!object.plan->isLocal() || object.plan->shadowField == 0) continue;
-    const uint8_t* shadow = localShadow_.data() + object.localOffset;
+    const auto shadow = reinterpret_cast<uintptr_t>(localShadow_.data() + object.localOffset);
     std::memcpy(reinterpret_cast<std::byte*>(&groupBlock) + object.plan->shadowField, &shadow, sizeof shadow);
   }
 }
@@ -68,8 +68,10 @@ void GroupMonitor::noteDivergence(std::span<const uint32_t> stops) {
   std::span<const uint32_t> team = stops;
   for (size_t first = 0, size = settings().subGroupSize; first < stops.size(); first += size) {
     const std::span<const uint32_t> members = stops.subspan(first, std::min(size, stops.size() - first));
-    if (std::ranges::none_of(members, isForSubGroup) || std::ranges::count(members, members[0]) == std::ssize(members))
+    if (std::ranges::none_of(members, isForSubGroup) ||
+        std::ranges::count(members, members[0]) == std::ssize(members)) {
       continue;
+    }
     team = members;
     break;
   }

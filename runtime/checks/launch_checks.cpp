@@ -76,8 +76,9 @@ void setPrecedent(const CheckedLaunch& launch) {
   const auto dependsOnValues = [](const Storage& storage) {
     return storage.hadEqualWrites || storage.races.hasSharedWrites();
   };
-  if (launch.fingerprint && std::ranges::none_of(launch.objects.storages(), dependsOnValues))
+  if (launch.fingerprint && std::ranges::none_of(launch.objects.storages(), dependsOnValues)) {
     addRaceFreePrecedent(*launch.fingerprint);
+  }
 }
 
 void markWritten(const LaunchObject& object) {
@@ -189,9 +190,10 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     isIncomplete |= monitor.hasAbandonedGroup();
     ranOutOfMemory |= monitor.ranOutOfMemory();
   }
-  if (ranOutOfMemory)
+  if (ranOutOfMemory) {
     printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name +
                  "', and may have missed faults");
+  }
   problems = merged(std::move(problems));
   for (const Storage& storage : launch.objects.storages()) {
     if (storage.watchesRaces) addRacesBetweenGroups(launch, storage, problems);
@@ -202,8 +204,9 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
 
   for (const Problem& problem : problems) {
     // An atomic leaves an unwritten counter unwritten.
-    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update)
+    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update) {
       shortChanged.insert(problem.object);
+    }
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
   if (launch.launch.wantsFootprint) result.footprint = footprintOf(launch);

@@ -42,8 +42,10 @@ class Path {
       const uint64_t inside = offset_ - candidate.offset;
       return inside < candidate.type->size && size <= candidate.type->size - inside;
     });
-    if (member == type->members.end() || (size == type->size && member->type->size == size && type->members.size() > 1))
+    if (member == type->members.end() ||
+        (size == type->size && member->type->size == size && type->members.size() > 1)) {
       return false;
+    }
     if (!member->name.empty()) text += "." + member->name;
     offset_ -= static_cast<int64_t>(member->offset);
     type = member->type.get();
@@ -90,8 +92,9 @@ std::string nameOf(const LaunchObject& object) {
 
 std::string partAt(const LaunchObject& object, uint64_t offset, uint64_t size) {
   if (object.image != nullptr) return pixelAt(*object.image, object.plan->name, offset);
-  if (object.plan->name.empty())
+  if (object.plan->name.empty()) {
     return fmt::format("byte {} of {}", static_cast<int64_t>(offset + object.start), nameOf(object));
+  }
   Path path(object, offset);
   if (!isArgument(object) && !path.type->element && offset >= object.size) {
     return fmt::format("byte {} of {}", static_cast<int64_t>(offset), nameOf(object));

@@ -11,8 +11,8 @@ namespace {
 constexpr std::string_view kKnownFaults = R"(
 # The scan's first work-item reads global memory that the others wrote, after a barrier with only the local fence.
 data-race detail=wrong-fence kernel=*_lev[12] file=pyopencl/scan.py
-# In a partly filled group the scan adds up, and branches on, local memory that it never wrote, then drops the result.
-uninitialized-value kernel=*_lev[12] file=pyopencl/scan.py
+# In a partly filled group a segmented scan branches on flags that it never wrote, then drops the result.
+uninitialized-value detail=branch kernel=*_lev[12] message=*l_segment_start_flags* file=pyopencl/scan.py
 )";
 
 }  // namespace

@@ -142,8 +142,9 @@ AffineArithmetic::Sum AffineArithmetic::combine(const AffineRange& a, Wide aFact
 
 AffineArithmetic::Sum AffineArithmetic::hull(const Sum& value) const {
   Sum whole{value.low, value.high};
-  for (size_t d = 0; d < kAxisCount; ++d)
+  for (size_t d = 0; d < kAxisCount; ++d) {
     (value.step[d] < 0 ? whole.low : whole.high) += value.step[d] * (count_[d] - 1);
+  }
   return whole;
 }
 

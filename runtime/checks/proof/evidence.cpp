@@ -252,8 +252,9 @@ void BoxEvidence::asyncCopy(const compiler::AccessPattern::Access& access, std::
   doubtSite(access.site);
   for (const ObjectId id : site.objects) {
     doubts_.unwrittenReads[id] = true;
-    if (const Storage* storage = objects_[id].storage)
+    if (const Storage* storage = objects_[id].storage) {
       doubts_.races[storage->index] = doubts_.inexactFootprints[storage->index] = true;
+    }
   }
 }
 
@@ -305,8 +306,9 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
   if (isScratch) trackWritten(access);
   if (storage == nullptr) return;
 
-  if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None)
+  if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None) {
     doubts_.inexactFootprints[storage->index] = true;
+  }
   const auto base = static_cast<int64_t>(object.storageOffset + object.start);
   const Span bytes{base + access.offset.low, base + access.offset.high + access.size};
   const Touch touch = touchOf(access, *storage);
@@ -320,8 +322,9 @@ Touch BoxEvidence::touchOf(const LaneAccess& access, const Storage& storage) {
   if (site.scope >= (storage.isLocal ? compiler::Scope::WorkGroup : compiler::Scope::Device)) return Touch::Atomic;
   if (!site.writes()) return Touch::Read;
   // Stores that are aligned to their size overlap wholly or not at all. A footprint needs its certain writes as such.
-  if (!access.constant || site.alignment < site.size || (access.isCertain && wantsFootprint_[storage.index]))
+  if (!access.constant || site.alignment < site.size || (access.isCertain && wantsFootprint_[storage.index])) {
     return Touch::Write;
+  }
   auto& first = doubts_.constants[storage.index];
   if (!first) first = {*access.constant, site.size};
   return first == std::pair(*access.constant, site.size) ? Touch::SameWrite : Touch::Write;
@@ -367,8 +370,10 @@ void BoxEvidence::trackWritten(const LaneAccess& access) {
 size_t BoxEvidence::streamFor(uint32_t storage, const Steps& step) {
   const uint64_t iterations = step[kIterationAxis] == 0 ? 1 : arithmetic_.iterations();
   for (size_t index = streams_.size(); index-- > 0;) {
-    if (streams_[index].storage == storage && streams_[index].step == step && streams_[index].iterations == iterations)
+    if (streams_[index].storage == storage && streams_[index].step == step &&
+        streams_[index].iterations == iterations) {
       return index;
+    }
   }
   streams_.push_back({storage, step, iterations});
   return streams_.size() - 1;

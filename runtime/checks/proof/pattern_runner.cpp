@@ -133,9 +133,10 @@ void PatternRunner::leap(Pattern::BlockIndex header, const Pattern::Loop& loop,
     const std::span<AffineRange> lanes = values.spread(values.isUniform() && previous[phi].isUniform() ? 1 : lanes_);
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
       const bool isActive = lanes.size() == 1 || start.arriving[lane] != Reach::Never;
-      if (isActive)
+      if (isActive) {
         lanes[lane] =
             arithmetic_->extrapolate(previous[phi][lane], lanes[lane], pattern_.blocks[header].phis[phi].bits);
+      }
     }
   }
   mayLeap_ = false;
@@ -165,8 +166,9 @@ bool PatternRunner::repeatsItself(Pattern::BlockIndex header, const Pattern::Loo
   BlockState& state = blocks_[header] = start;
   trial_ = {header, loop.end, false};
   runIteration(header, loop);
-  if (std::exchange(trial_, {}).value_or(Trial{}).wasLeft || !state.isPending || state.arriving != start.arriving)
+  if (std::exchange(trial_, {}).value_or(Trial{}).wasLeft || !state.isPending || state.arriving != start.arriving) {
     return false;
+  }
 
   std::vector<LaneValues> expected = start.phiValues;
   advance(expected, 1, /*keepsSteps=*/true);
@@ -211,8 +213,9 @@ bool PatternRunner::runBlock(Pattern::BlockIndex index) {
   state.isPending = false;
   state.reach.swap(state.arriving);
   BoxEvidence::Intervals open = std::exchange(state.open, {});
-  for (size_t phi = 0; phi < block.phis.size(); ++phi)
+  for (size_t phi = 0; phi < block.phis.size(); ++phi) {
     std::swap(registers_[block.phis[phi].result], state.phiValues[phi]);
+  }
   if (block.twin) {
     std::ranges::transform(state.reach, blocks_[*block.twin].reach, state.reach.begin(), [](Reach own, Reach twin) {
       return own == Reach::Maybe && twin == Reach::Always ? twin : own;

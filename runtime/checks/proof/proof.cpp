@@ -105,8 +105,9 @@ class Prover {
   }
 
   void conclude(Proof& proof, const Doubts& doubts, const std::vector<BoxStream>& streams) {
-    for (size_t site = 0; site < doubts.sites.size(); ++site)
+    for (size_t site = 0; site < doubts.sites.size(); ++site) {
       proof.isSafe[site] = proof.isSafe[site] || !doubts.sites[site];
+    }
     for (size_t id = 0; id < plan_.objects.size(); ++id) {
       proof.readsOnlyWritten[id] = proof.readsOnlyWritten[id] || !doubts.unwrittenReads[id];
     }

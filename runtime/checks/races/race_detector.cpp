@@ -244,8 +244,9 @@ bool RaceDetector::isFenced(Stamp earlier, uint32_t item, bool isLocal) const {
 }
 
 bool RaceDetector::isOrdered(Stamp earlier, uint32_t item, bool isLocal) const {
-  if (earlier.time < groups_.back().time)
+  if (earlier.time < groups_.back().time) {
     return sync_ && sync_->isOrdered(earlier, (groupAt(earlier.time) + 1)->time, item);
+  }
   if (earlier.item == Stamp::kCopier) {
     const bool isSameCopy = item == Stamp::kCopier && earlier.time == time_;
     return isSameCopy ||
