@@ -202,7 +202,8 @@ std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const Launch
     const std::scoped_lock lock(memory.mutex);
     if (const auto found = memory.proofs.find(key); found != memory.proofs.end()) {
       unsigned& countdown = found->second.launchesUntilThorough;
-      isThorough = countdown != 0 && --countdown == 0;
+      isThorough = countdown == 1;
+      if (countdown != 0) --countdown;
       if (!isThorough) return found->second.proof;
     }
   }
