@@ -27,6 +27,14 @@ bool wasSteppedPast(const DebuggedLaunch& run, const Replay& replay) {
   return found != run.steppedPast.end() && replay.items()[event.item].events <= found->second;
 }
 
+PlaceId lastPointOfKernel(const compiler::DebugInfo& info) {
+  const auto rank = [&](const compiler::Place& place) {
+    const bool isKernels = place.kind == PointKind::Line && !info.scopes[place.scope].calledAt;
+    return std::tuple(isKernels, place.location.line, place.location.column);
+  };
+  return std::ranges::max_element(info.places, {}, rank) - info.places.begin();
+}
+
 /// The first group after this one that must be interpreted whatever machine code finds.
 uint64_t nextChosenGroup(const DebuggedLaunch& run, uint64_t group) {
   const std::vector<uint64_t>& chosen = run.tripwires->chosenGroups();
@@ -155,7 +163,9 @@ std::optional<Stop> Session::stepOut() {
   DebuggedLaunch& run = current();
   const compiler::DebugInfo& info = run.info();
   const std::set<compiler::ScopeId> callers = functionsFrom(run.frame + 1);
-  std::optional<Stop> stop = stepUntil([&](PlaceId place) { return callers.contains(info.scopeOf(place).function); });
+  // The kernel has no caller to return to. Its closing brace is the last chance to look at the work-item.
+  const std::optional<PlaceId> end = callers.empty() ? std::optional(lastPointOfKernel(info)) : std::nullopt;
+  std::optional<Stop> stop = stepUntil([&](PlaceId place) { return place == end || callers.contains(info.scopeOf(place).function); });
   if (stop && stop->reason == Stop::Reason::Step) {
     if (const auto returned = info.find(compiler::kReturnedValue, run.now.place)) {
       stop->returned = context(0).variable(*returned);

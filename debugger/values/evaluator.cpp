@@ -150,7 +150,16 @@ std::optional<size_t> laneNamed(std::string_view name) {
 Evaluation Evaluator::evaluate(const Context& context, const std::string& text) {
   if (const std::optional<compiler::VariableId> id = namedVariable(context, text)) return {context.variable(*id)};
   const std::vector<std::string_view> sides = compiler::splitOutsideBrackets(text, "@");
-  if (sides.size() == 1) return run(context, compile(context, text));
+  if (sides.size() == 1) {
+    try {
+      return run(context, compile(context, text));
+    } catch (const ExpressionError& error) {
+      // OpenCL C has no way to read an atomic object as a value of its type.
+      const std::string_view message = error.what();
+      if (!message.starts_with("invalid operands") || message.find("_Atomic") == std::string_view::npos) throw;
+      return {locate(context, text)};
+    }
+  }
 
   Value first = locate(context, std::string(sides.front().data(), sides[sides.size() - 2].end()));
   const Value count = evaluate(context, std::string(sides.back())).value;

@@ -32,7 +32,7 @@ def test_step_next_finish_and_until(clscope):
 
 
 def test_until_leaves_a_loop_and_a_last_step_lets_the_launch_end(clscope):
-    said = Transcript(clscope, REDUCTION, "until @again", "until", "n", "n", "next")
+    said = Transcript(clscope, REDUCTION, "until @again", "until", "n", "finish", "next")
     assert said.places == ["@again 0", "@last 0", "@store 0", "@end 0"]
     assert said["next"] == "Work-item (0,0,0) has finished; continuing.\n" + SUMS
 
