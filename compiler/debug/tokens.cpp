@@ -62,7 +62,7 @@ std::vector<std::string_view> splitOutsideBrackets(std::string_view text, std::s
     if (token.text == "(" || token.text == "[" || token.text == "{") ++depth;
     if (token.text == ")" || token.text == "]" || token.text == "}") --depth;
     if (depth == 0 && token.text == separator) {
-      pieces.push_back(trim({start, token.text.data()}));
+      pieces.push_back(trim({start, token.text.begin()}));
       start = token.text.data() + token.text.size();
     }
   }

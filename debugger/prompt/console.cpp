@@ -127,7 +127,7 @@ void Console::showFinding(const runtime::Finding& finding) const {
 
 std::string Console::numbered(const Value& value, char letter) {
   const std::string text = describe(value, letter);
-  values_.push_back(Value(value));
+  values_.push_back(value);
   return fmt::format("${} = {}", values_.size(), text);
 }
 
@@ -141,9 +141,10 @@ const Value* Console::numberedValue(std::string_view text) const {
 std::string Console::withNumberedValues(std::string_view text) const {
   const std::vector<compiler::Token> tokens = compiler::tokenise(text);
   std::string result(text);
-  for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
-    if (const Value* value = numberedValue(token->text)) {
-      result.replace(token->text.data() - text.data(), token->text.size(), formatLiteral(*value));
+  for (const compiler::Token& token : tokens) {
+    if (const Value* value = numberedValue(token.text)) {
+      const size_t fromEnd = text.end() - token.text.begin();
+      result.replace(result.size() - fromEnd, token.text.size(), formatLiteral(*value));
     }
   }
   return result;

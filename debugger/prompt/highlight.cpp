@@ -43,7 +43,7 @@ std::string highlight(std::string_view line, const Painter& paint) {
   const char* done = line.data();
   for (const Token& token : compiler::tokenise(line)) {
     if (const std::optional<Style> style = styleOf(token)) {
-      result += printable({done, token.text.data()}) + paint(*style, printable(token.text));
+      result += printable({done, token.text.begin()}) + paint(*style, printable(token.text));
       done = token.text.data() + token.text.size();
     }
   }

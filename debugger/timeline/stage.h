@@ -48,7 +48,8 @@ struct Stage {
 
   /// Sets the first argument of the hooks.
   void setContext(abi::GroupHeader& groupBlock, const void* context) const {
-    std::memcpy(reinterpret_cast<std::byte*>(&groupBlock) + forms.kernel().contextOffset(), &context, sizeof context);
+    std::memcpy(reinterpret_cast<std::byte*>(&groupBlock) + forms.kernel().contextOffset(),
+                static_cast<const void*>(&context), sizeof context);
   }
 
   const runtime::Launch& launch;

@@ -44,6 +44,7 @@ std::optional<MemoryObject> Context::objectHolding(const std::byte* address, siz
   Stage& stage = replay.stage();
   if (const MemoryObject* global = stage.memory.find(address, size)) return *global;
   std::vector<MemoryObject> objects;
+  objects.reserve(stage.launch.arguments.size() + info().variables.size());
   for (size_t i = 0; i < stage.launch.arguments.size(); ++i) {
     objects.push_back({stage.launch.code->info().arguments[i].name, localArgument(replay, i)});
   }

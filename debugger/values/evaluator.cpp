@@ -161,7 +161,7 @@ Evaluation Evaluator::evaluate(const Context& context, const std::string& text) 
     }
   }
 
-  Value first = locate(context, std::string(sides.front().data(), sides[sides.size() - 2].end()));
+  Value first = locate(context, std::string(sides.front().begin(), sides[sides.size() - 2].end()));
   const Value count = evaluate(context, std::string(sides.back())).value;
   if (!count.isInteger() || count.integer() <= 0 || count.integer() > std::numeric_limits<int32_t>::max()) {
     throw ExpressionError("the count after '@' must be a positive integer");
