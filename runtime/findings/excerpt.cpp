@@ -60,6 +60,9 @@ std::string marksFor(std::string_view text, size_t column) {
     // Clang places an assignment or a division at its operator.
     const size_t leftEnd = text.substr(0, column).find_last_not_of(" \t") + 1;
     underline(operandStart(text, leftEnd), leftEnd);
+    const size_t right = text.find_first_not_of(" \t=", column + 1);
+    const bool divides = text[column] == '/' || text[column] == '%';
+    if (divides && right != std::string_view::npos) underline(right, operandEnd(text, right));
   }
   marks[column] = '^';
   return marks.substr(0, marks.find_last_not_of(' ') + 1);

@@ -10,6 +10,16 @@ std::string lineOf(const std::vector<std::string>& lines, unsigned line) {
   return line >= 1 && line <= lines.size() ? lines[line - 1] : "";
 }
 
+/// Tokens cannot tell a file from an older copy with other spacing. Files on the stack stay in the running regardless.
+void keepExactCopies(const std::vector<std::string>& lines, std::vector<SourceCandidate>& candidates) {
+  const auto isExact = [&](const SourceCandidate& file) {
+    const auto [inFile, inText] = std::ranges::mismatch(file.lines, lines);
+    return inFile == file.lines.end() && std::all_of(inText, lines.end(), [](auto& line) { return line.empty(); });
+  };
+  if (std::ranges::none_of(candidates, isExact)) return;
+  std::erase_if(candidates, [&](const SourceCandidate& file) { return file.callLine == 0 && !isExact(file); });
+}
+
 /// Gives each token without an origin that of a neighbour on its line: the placeholder that follows the last copied
 /// token, or else the first copied token.
 void borrowOrigins(std::span<const SourceToken> tokens, const SourceCorpus& corpus, std::vector<uint32_t>& origins) {
@@ -35,7 +45,9 @@ MappedText::MappedText(std::string name, std::vector<std::string> lines) : name_
   files_.emplace(name_, std::move(lines));
 }
 
-void MappedText::search(const SourceCorpus& corpus) {
+void MappedText::search(std::vector<SourceCandidate> candidates) {
+  keepExactCopies(files_.at(name_), candidates);
+  const SourceCorpus corpus(std::move(candidates));
   std::vector<SourceToken> tokens;
   tokenize(files_.at(name_), 0, tokens);
   const std::vector<uint32_t> copied = alignSource(tokens, corpus);
@@ -97,24 +109,22 @@ std::string_view MappedText::wordAt(Position position) const {
 }
 
 /// pyopencl wraps some of a user's expressions in macros, and Clang places all of a macro's code where it is used. For
-/// a macro call in pyopencl's text, this gives the user's expression in it that accesses memory, if there is one.
-const MappedText::Token* MappedText::snippetBehindMacro(const Token& token) const {
-  if (!isPyopenclFile(token.file->first)) return nullptr;
-  const std::span<const Token> line = tokensOn(token.position.line);
-  for (const Token& call : line.subspan(&token - line.data())) {
-    const auto definition = std::ranges::adjacent_find(tokens_, [&](const Token& keyword, const Token& name) {
-      return wordAt(keyword.position) == "define" && wordAt(name.position) == wordAt(call.position);
-    });
-    if (definition == tokens_.end()) {
-      if (&call == &token) return nullptr;
-      continue;
-    }
-    unsigned lastLine = definition->position.line;
-    while (lineOf(files_.at(name_), lastLine).ends_with('\\')) ++lastLine;
-    for (auto body = definition + 1; body != tokens_.end() && body->position.line <= lastLine; ++body) {
-      const Token& array = *(body - 1);
-      if (wordAt(body->position) == "[" && array.copied && !isPyopenclFile(array.file->first)) return &array;
-    }
+/// a macro call in pyopencl's text, this gives the first thing in the user's part that can fail: a subscripted array or
+/// a division.
+const MappedText::Token* MappedText::snippetBehindMacro(const Token& call) const {
+  if (!isPyopenclFile(call.file->first)) return nullptr;
+  const auto definition = std::ranges::adjacent_find(tokens_, [&](const Token& keyword, const Token& name) {
+    return wordAt(keyword.position) == "define" && wordAt(name.position) == wordAt(call.position);
+  });
+  if (definition == tokens_.end()) return nullptr;
+
+  unsigned lastLine = definition->position.line;
+  while (lineOf(files_.at(name_), lastLine).ends_with('\\')) ++lastLine;
+  for (auto body = definition + 1; body != tokens_.end() && body->position.line <= lastLine; ++body) {
+    const std::string_view word = wordAt(body->position);
+    const Token& suspect = word == "[" ? *(body - 1) : *body;
+    const bool canFail = word == "[" || word == "/" || word == "%";
+    if (canFail && suspect.copied && !isPyopenclFile(suspect.file->first)) return &suspect;
   }
   return nullptr;
 }

@@ -21,8 +21,8 @@ class MappedText {
   /// A text that is the file `name`, or is in no file.
   MappedText(std::string name, std::vector<std::string> lines);
 
-  /// Looks for the text in the corpus. Lines that are not found keep the text's own name and numbers.
-  void search(const SourceCorpus& corpus);
+  /// Looks for the text in these files. Lines that are not found keep the text's own name and numbers.
+  void search(std::vector<SourceCandidate> candidates);
 
   Location locate(Position position) const;
   /// The first position in each line of this text that came from the given line of a file.
@@ -43,7 +43,7 @@ class MappedText {
 
   std::span<const Token> tokensOn(unsigned line) const;
   std::string_view wordAt(Position position) const;
-  const Token* snippetBehindMacro(const Token& token) const;
+  const Token* snippetBehindMacro(const Token& call) const;
 
   std::string name_;
   std::map<std::string, std::vector<std::string>> files_;

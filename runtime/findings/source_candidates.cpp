@@ -19,8 +19,7 @@ using Origin = SourceCandidate::Origin;
 constexpr size_t kMaxFileBytes = size_t{16} << 20U;
 constexpr size_t kMaxTotalBytes = size_t{32} << 20U;
 constexpr size_t kMaxFiles = 400;
-constexpr size_t kMaxFolderEntries = 4000;
-constexpr int kMaxFolderDepth = 2;
+constexpr size_t kMaxFolderEntries = 10000;
 
 bool isKernelFile(const fs::path& path) {
   constexpr std::array kExtensions{".cl", ".clh", ".ocl", ".opencl", ".mako", ".j2", ".jinja"};
@@ -32,19 +31,23 @@ bool isHostFile(const fs::path& path) {
   return std::ranges::count(kExtensions, path.extension().string()) != 0;
 }
 
-/// Kernel files down to a few levels below the folder, then the host files directly in it.
-std::vector<fs::path> sourcesIn(const fs::path& folder) {
+/// The host files in the folder, and the kernel files in and below it, nearest first.
+std::vector<fs::path> sourcesIn(const fs::path& top) {
   std::vector<fs::path> paths;
-  std::error_code error;
-  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-  for (size_t seen = 0; entry != fs::end(entry) && seen < kMaxFolderEntries; ++seen, entry.increment(error)) {
-    const fs::path& path = entry->path();
-    if (isKernelFile(path) || (entry.depth() == 0 && isHostFile(path))) paths.push_back(path);
-    if (entry.depth() == kMaxFolderDepth || path.filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
+  std::vector<fs::path> folders{top};
+  size_t entries = 0;
+  for (size_t next = 0; next < folders.size(); ++next) {
+    const auto first = static_cast<ptrdiff_t>(paths.size());
+    std::error_code error;
+    for (fs::directory_iterator entry(folders[next], error); entry != fs::end(entry) && ++entries < kMaxFolderEntries;
+         entry.increment(error)) {
+      const fs::path& path = entry->path();
+      if (isKernelFile(path) || (next == 0 && isHostFile(path))) paths.push_back(path);
+      const bool isForeign = path.filename().string().starts_with('.') || path.string().ends_with("-packages");
+      if (!isForeign && !entry->is_symlink(error) && entry->is_directory(error)) folders.push_back(path);
     }
+    std::sort(paths.begin() + first, paths.end());
   }
-  std::ranges::sort(paths, {}, [](const fs::path& path) { return std::pair(!isKernelFile(path), path.string()); });
   return paths;
 }
 
@@ -83,7 +86,7 @@ class Collector {
     for (const fs::path& file : files) {
       const std::string stem = file.stem();
       if (mentions(file.filename()) || mentions("import " + stem) || mentions(stem + " import ")) {
-        add(file, Origin::Named);
+        add(file, Origin::Likely);
       }
     }
   }
@@ -132,13 +135,16 @@ std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
     if (frame.line != 0 && !isFramework) collector.add(frame.file, Origin::Stack, frame.line);
   }
   collector.addLibraryFiles(builtAt);
-  for (const std::string& word : commandLine()) collector.add(word, Origin::Named);
+  for (const std::string& word : commandLine()) collector.add(word, Origin::Likely);
   for (const std::string& file : openFiles()) {
-    if (isKernelFile(file) || isHostFile(file)) collector.add(file, Origin::Named);
+    if (isKernelFile(file) || isHostFile(file)) collector.add(file, Origin::Likely);
   }
 
   const std::vector<fs::path> nearby = nearbySources(userFrames);
   collector.addMentioned(nearby);
+  for (const fs::path& file : nearby) {
+    if (isKernelFile(file)) collector.add(file, Origin::Likely);
+  }
   for (const fs::path& file : nearby) collector.add(file, Origin::Nearby);
   return collector.take();
 }

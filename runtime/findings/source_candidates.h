@@ -12,8 +12,8 @@ struct SourceCandidate {
   enum class Origin {
     Stack,    ///< The user's code that built the program.
     Library,  ///< pyopencl's code that built it.
-    Named,    ///< On the command line, open, or mentioned by a file on the stack.
-    Nearby,
+    Likely,   ///< A kernel file, or one that is on the command line, open, or mentioned by a file on the stack.
+    Nearby,   ///< Any other host file.
   };
 
   std::string path;

@@ -44,7 +44,7 @@ struct SourceMap::State {
   }
 
   void search() {
-    const SourceCorpus corpus(findSourceCandidates(builtAt));
+    const std::vector<SourceCandidate> candidates = findSourceCandidates(builtAt);
     for (const compiler::SourceFile& source : program->sources()) {
       if (isFile(source.name)) {
         texts.try_emplace(source.name, absolutePath(source.name), linesOf(source));
@@ -52,7 +52,7 @@ struct SourceMap::State {
       }
       const std::string name = source.name.starts_with('<') ? source.name : '<' + source.name + '>';
       const auto [text, isNew] = texts.try_emplace(source.name, name, linesOf(source));
-      if (isNew) text->second.search(corpus);
+      if (isNew) text->second.search(candidates);
     }
   }
 

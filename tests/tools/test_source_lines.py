@@ -109,3 +109,12 @@ def test_a_similar_file_nearby_is_not_blamed(clscope, host):
     assert [place(finding)[:2] for finding in clscope.run([host, "/dev/stdin"], stdin=source).findings] == [
         ("<source>", 3)
     ]
+
+
+def test_the_exact_file_beats_a_nearer_copy_with_other_spacing(clscope, host):
+    source = "kernel void k(global int* a) {\n int i = get_global_id(0);\n a[i] = 7 / (a[i] - i);\n}\n"
+    clscope.write("k.cl", source.replace("\n", "\n\n"))
+    clscope.write("src/pkg/kernels/a/b/k.cl", source)
+    run = clscope.run([host, "/dev/stdin"], stdin=source)
+    assert [place(finding)[:2] for finding in run.findings] == [("src/pkg/kernels/a/b/k.cl", 3)]
+    assert run.stderr.splitlines()[2] == "      |         ~ ^ ~~~~~~~~~~"
