@@ -43,7 +43,10 @@ std::vector<fs::path> sourcesIn(const fs::path& top) {
          entry.increment(error)) {
       const fs::path& path = entry->path();
       if (isKernelFile(path) || (next == 0 && isHostFile(path))) paths.push_back(path);
-      const bool isForeign = path.filename().string().starts_with('.') || path.string().ends_with("-packages");
+      // pyopencl's cache keeps a copy of every program.
+      const std::string name = path.filename();
+      const bool isForeign =
+          name.starts_with('.') || name.ends_with("-packages") || name.starts_with("pyopencl-compiler-cache");
       if (!isForeign && !entry->is_symlink(error) && entry->is_directory(error)) folders.push_back(path);
     }
     std::sort(paths.begin() + first, paths.end());

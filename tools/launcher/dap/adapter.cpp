@@ -210,7 +210,8 @@ class Adapter {
     }
     // Those on data mean nothing to another process.
     if (request["command"] != "setDataBreakpoints") {
-      breakpoints_[dump({request["command"], arguments["source"]["path"], arguments["source"]["sourceReference"]})] = request;
+      breakpoints_[dump({request["command"], arguments["source"]["path"], arguments["source"]["sourceReference"]})] =
+          request;
     }
     if (isStopped_) {
       writeDapMessage(front_.get(), dump(request));

@@ -59,7 +59,7 @@ std::vector<std::string> pythonOf(const std::string& path) {
 
 /// The file that links to OpenCL: the program, or pyopencl's extension module. Empty if there is none.
 std::string findClient(const std::vector<std::string>& program, Checkup& checkup) {
-  const std::string path = program.empty() ? "python3" : findProgram(program.front());
+  std::string path = program.empty() ? "python3" : findProgram(program.front());
   if (path.empty()) {
     checkup.problem("there is no program " + program.front(), "give its path, or add its folder to PATH");
     return {};
