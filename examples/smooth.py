@@ -22,7 +22,7 @@ kernel void smooth(global float *signal, local float *tile, int passes)
 def main() -> None:
     context = cl.create_some_context(interactive=False)
     queue = cl.CommandQueue(context)
-    signal = np.tile(np.float32([0, 8, 0, 0, 16, 0, 0, 0]), 4)
+    signal = np.tile(np.array([0, 8, 0, 0, 16, 0, 0, 0], np.float32), 4)
     buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=signal)
 
     cl.Program(context, SOURCE).build().smooth(queue, signal.shape, (8,), buffer, cl.LocalMemory(32), np.int32(2))

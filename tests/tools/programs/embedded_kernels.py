@@ -6,11 +6,11 @@ from string import Template
 
 import mako.template
 import pyopencl.array as cla
+from kernel_library import IMPORTED
 from pyopencl.elementwise import ElementwiseKernel
 from pyopencl.reduction import ReductionKernel
 from pyopencl.scan import GenericScanKernel
 
-from kernel_library import IMPORTED
 from prelude import buffer, cl, ctx, np, queue
 
 
