@@ -41,6 +41,7 @@ def test_a_finding_fails_just_its_own_test(clscope, buggy, flags):
     for name in ("test_bug", "test_same_bug_again"):
         assert "error: out-of-bounds: read of a[8]" in failures[name]
         assert f"in {name}" in failures[name]
+        assert f"debug: pytest --clscope --pdb test_suite.py::{name}" in failures[name]
     assert "assert 1 == 2" in failures["test_own_failure"]
     assert "a process that this test started" in failures["test_in_child"]
     assert "expected a finding of kind out-of-bounds" in failures["test_expected_but_absent"]

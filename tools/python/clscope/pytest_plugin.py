@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -84,7 +85,7 @@ class FindingJudge:
         report = (yield).get_result()
         call.excinfo = own_failure
         if not fails_it and (complaint or recent):
-            report.sections.append(("clscope findings", complaint or _joined(recent)))
+            report.sections.append(("clscope findings", complaint or _joined(recent, item)))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._note_findings_outside_tests()
@@ -113,7 +114,7 @@ class FindingJudge:
         self._status_file.unlink(missing_ok=True)
 
         if unexpected := [finding for finding in errors if finding.kind not in expected]:
-            return _joined(unexpected)
+            return _joined(unexpected, item)
         if child_failed and not expected:
             return "clscope: a process that this test started had a finding, which it printed on its stderr"
         missing = expected - {finding.kind for finding in findings()}
@@ -126,5 +127,8 @@ def _expected_kinds(item: pytest.Item) -> set[str]:
     return {kind for marker in item.iter_markers(MARKER) for kind in marker.args}
 
 
-def _joined(found: list[Finding]) -> str:
-    return "\n".join(map(str, found))
+def _joined(found: list[Finding], item: pytest.Item) -> str:
+    """The library would suggest running this whole process again, which may be an xdist worker."""
+    command = f"  debug: pytest --clscope --pdb {shlex.quote(item.config.cwd_relative_nodeid(item.nodeid))}"
+    lines = [line for finding in found for line in str(finding).split("\n")]
+    return "\n".join(command if line.startswith("  debug: ") else line for line in lines)
