@@ -77,7 +77,8 @@ class Expander {
                                .Case("read_mem_fence", kAcquire)
                                .Case("write_mem_fence", kRelease)
                                .Default(constantArgument(1, kSequential));
-    // OpenCL C 1.2 has no other fence with which to publish results to other work-groups, so it gets the device's scope.
+    // OpenCL C 1.2 has no other fence with which to publish results to other work-groups, so it gets the device's
+    // scope.
     const uint64_t scope = call_.arg_size() == 1 ? kDevice : constantArgument(2, kDevice);
     fence(order, scope);
   }

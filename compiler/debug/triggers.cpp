@@ -153,11 +153,13 @@ void removeRoundTrips(Function& function) {
 std::shared_ptr<const PreparedKernel> withTriggers(const DebugKernel& kernel, const Triggers& triggers) {
   const std::scoped_lock lock(kernel.prepared()->program->ir().mutex);
   const std::shared_ptr<PreparedKernel> copy = clone(*kernel.prepared());
-  runGuarded([&] { StripDebugInfo(*copy->module);
-  TriggerInserter(kernel, *copy->module).run(triggers);
-  Function& entry = *copy->module->getFunction(abi::kEntry);
-  removeRoundTrips(entry);
-  runPasses(entry, "dce,sroa<preserve-cfg>,early-cse"); });
+  runGuarded([&] {
+    StripDebugInfo(*copy->module);
+    TriggerInserter(kernel, *copy->module).run(triggers);
+    Function& entry = *copy->module->getFunction(abi::kEntry);
+    removeRoundTrips(entry);
+    runPasses(entry, "dce,sroa<preserve-cfg>,early-cse");
+  });
   return copy;
 }
 

@@ -165,7 +165,8 @@ std::optional<Stop> Session::stepOut() {
   const std::set<compiler::ScopeId> callers = functionsFrom(run.frame + 1);
   // The kernel has no caller to return to. Its closing brace is the last chance to look at the work-item.
   const std::optional<PlaceId> end = callers.empty() ? std::optional(lastPointOfKernel(info)) : std::nullopt;
-  std::optional<Stop> stop = stepUntil([&](PlaceId place) { return place == end || callers.contains(info.scopeOf(place).function); });
+  std::optional<Stop> stop =
+      stepUntil([&](PlaceId place) { return place == end || callers.contains(info.scopeOf(place).function); });
   if (stop && stop->reason == Stop::Reason::Step) {
     if (const auto returned = info.find(compiler::kReturnedValue, run.now.place)) {
       stop->returned = context(0).variable(*returned);

@@ -4,7 +4,7 @@
 // where a step does, it says `fused`.
 #pragma once
 
-#include "../library.h"
+#include "compiler/builtins/library/library.h"
 
 #if REAL_BITS == 32
 #define BY_WIDTH(forFloat, forDouble) forFloat
