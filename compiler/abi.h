@@ -86,6 +86,9 @@ inline constexpr const char* kLocalId = "__clscope_local_id";
 inline constexpr const char* kBarrier = "__clscope_barrier";
 inline constexpr const char* kSubGroupBarrier = "__clscope_sub_group_barrier";
 inline constexpr const char* kSubGroupMeet = "__clscope_sub_group_meet";
+/// `void (i32 id)`: waits until all other work-items of the group have run as far as they can, or have yielded too.
+/// Until then its sub-group holds no meeting.
+inline constexpr const char* kYield = "__clscope_yield";
 inline constexpr const char* kAbandon = "__clscope_abandon";
 inline constexpr const char* kSharedInVector = "__clscope_shared_in_vector";
 

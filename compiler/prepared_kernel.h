@@ -26,7 +26,7 @@ struct PrepareOptions {
 };
 
 struct BarrierSite {
-  enum class Kind { WorkGroup, SubGroup, SubGroupMeet };
+  enum class Kind { WorkGroup, SubGroup, SubGroupMeet, Yield };
 
   Kind kind;
   /// The user's call, then the calls that lead to it, outwards.

@@ -140,7 +140,7 @@ void addImages(DeviceAnswers& info) {
 
 void addVersion2(DeviceAnswers& info) {
   info.add<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, Device::subGroupCount(settings().maxWorkGroupSize));
-  info.add<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE);
+  info.add<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE);
   info.add<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 64);
   info.add<size_t>(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, compiler::kMaxProgramVariableBytes);
   info.add<size_t>(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, 1 << 20);

@@ -99,10 +99,12 @@ std::optional<abi::GroupEnd> GroupRunner::resume() {
         case StopReason::Abandoned: return abi::GroupEnd::Abandoned;
       }
     }
-    if (code_->usesSubGroups && (releaseMeeting() || releaseSubGroup())) {
+    if (code_->usesSubGroups && !teamYields() && (releaseMeeting() || releaseSubGroup())) {
       selectTeam(teamBegin_);
     } else if (teamEnd_ < itemCount_) {
       selectTeam(teamEnd_);
+    } else if (code_->usesSubGroups && releaseYielding()) {
+      selectTeam(0);
     } else if (const std::optional<abi::GroupEnd> end = releaseGroup()) {
       return end;
     }
@@ -168,6 +170,20 @@ bool GroupRunner::releaseSubGroup() {
   if (!items_[teamBegin_].waitsAt(BarrierKind::SubGroup) || !allAtOneStop(teamBegin_, teamEnd_)) return false;
   for (uint32_t item = teamBegin_; item < teamEnd_; ++item) items_[item].ready = true;
   return true;
+}
+
+bool GroupRunner::teamYields() const {
+  return std::any_of(items_.begin() + teamBegin_, items_.begin() + teamEnd_,
+                     [](const Item& item) { return item.waitsAt(BarrierKind::Yield); });
+}
+
+bool GroupRunner::releaseYielding() {
+  bool any = false;
+  for (Item& item : std::span(items_).first(itemCount_)) {
+    item.ready = item.waitsAt(BarrierKind::Yield);
+    any |= item.ready;
+  }
+  return any;
 }
 
 std::optional<abi::GroupEnd> GroupRunner::releaseGroup() {

@@ -66,6 +66,8 @@ class GroupRunner {
   void selectTeam(uint32_t first);
   bool releaseMeeting();
   bool releaseSubGroup();
+  bool teamYields() const;
+  bool releaseYielding();
   std::optional<abi::GroupEnd> releaseGroup();
   bool allAtOneStop(uint32_t first, uint32_t end) const;
 

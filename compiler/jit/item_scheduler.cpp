@@ -15,32 +15,37 @@ ItemScheduler::ItemScheduler(std::span<const BarrierSite> sites, std::span<const
 GroupEnd ItemScheduler::run(uint32_t subGroupSize) {
   const auto items = static_cast<uint32_t>(next_.size());
   std::ranges::fill(next_, 0);
-  while (next_.front() != abi::kReturned) {
+  for (bool afterYield = false; afterYield || next_.front() != abi::kReturned;) {
     for (uint32_t first = 0; first < items; first += subGroupSize) {
-      const GroupEnd end = runSubGroup(first, std::min(items, first + subGroupSize));
-      if (end != GroupEnd::Finished) return end;
+      const uint32_t end = std::min(items, first + subGroupSize);
+      const bool goesOn = afterYield ? releaseYielding(first, end) : release(first, end, next_[first]);
+      if (!goesOn || !passSubGroupBarriers(first, end)) return GroupEnd::Abandoned;
     }
-    if (!allAgree(0, items)) return GroupEnd::Diverged;
+    afterYield = anyWaitsAt(0, items, Kind::Yield);
+    if (!afterYield && !allAgree(0, items)) return GroupEnd::Diverged;
   }
   return GroupEnd::Finished;
 }
 
-/// Runs it from one work-group barrier until all of its work-items are at another, or have returned.
-GroupEnd ItemScheduler::runSubGroup(uint32_t first, uint32_t end) {
-  const auto members = next_.subspan(first, end - first);
-  for (uint32_t region = members.front();;) {
-    if (!release(first, end, region)) return GroupEnd::Abandoned;
-    std::optional<uint32_t> meeting;
-    for (const uint32_t next : members) {
-      if (waitsAt(next, Kind::SubGroupMeet) && (!meeting || siteBefore(next) < siteBefore(*meeting))) meeting = next;
+/// Runs a sub-group on for as long as it needs no other. False if it abandoned the group.
+bool ItemScheduler::passSubGroupBarriers(uint32_t first, uint32_t end) {
+  while (!anyWaitsAt(first, end, Kind::Yield)) {
+    std::optional<uint32_t> region;
+    for (const uint32_t next : next_.subspan(first, end - first)) {
+      if (waitsAt(next, Kind::SubGroupMeet) && (!region || siteBefore(next) < siteBefore(*region))) region = next;
     }
-    if (!meeting) {
-      if (std::ranges::none_of(members, [&](uint32_t next) { return waitsAt(next, Kind::SubGroup); }))
-        return GroupEnd::Finished;
-      if (!allAgree(first, end)) return GroupEnd::Diverged;
-    }
-    region = meeting.value_or(members.front());
+    if (!region && waitsAt(next_[first], Kind::SubGroup) && allAgree(first, end)) region = next_[first];
+    if (!region) break;
+    if (!release(first, end, *region)) return false;
   }
+  return true;
+}
+
+bool ItemScheduler::releaseYielding(uint32_t first, uint32_t end) {
+  for (uint32_t item = first; item < end; ++item) {
+    if (waitsAt(next_[item], Kind::Yield) && !step_(item, next_[item], 0)) return false;
+  }
+  return true;
 }
 
 bool ItemScheduler::release(uint32_t first, uint32_t end, uint32_t region) {
@@ -54,6 +59,10 @@ bool ItemScheduler::release(uint32_t first, uint32_t end, uint32_t region) {
 
 bool ItemScheduler::waitsAt(uint32_t region, Kind kind) const {
   return region != abi::kReturned && sites_[siteBefore(region)].kind == kind;
+}
+
+bool ItemScheduler::anyWaitsAt(uint32_t first, uint32_t end, Kind kind) const {
+  return std::ranges::any_of(next_.subspan(first, end - first), [&](uint32_t next) { return waitsAt(next, kind); });
 }
 
 bool ItemScheduler::allAgree(uint32_t first, uint32_t end) const {

@@ -21,10 +21,12 @@ class ItemScheduler {
   abi::GroupEnd run(uint32_t subGroupSize);
 
  private:
-  abi::GroupEnd runSubGroup(uint32_t first, uint32_t end);
+  bool passSubGroupBarriers(uint32_t first, uint32_t end);
+  bool releaseYielding(uint32_t first, uint32_t end);
   bool release(uint32_t first, uint32_t end, uint32_t region);
   uint32_t siteBefore(uint32_t region) const { return siteIndices_[region - 1]; }
   bool waitsAt(uint32_t region, BarrierSite::Kind kind) const;
+  bool anyWaitsAt(uint32_t first, uint32_t end, BarrierSite::Kind kind) const;
   bool allAgree(uint32_t first, uint32_t end) const;
 
   std::span<const BarrierSite> sites_;

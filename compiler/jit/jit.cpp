@@ -23,9 +23,8 @@ class LoadedKernel final : public CompiledKernel {
                                   ? runItems(frame, scratch)
                                   : function_(frame.launch, frame.group, frame.localMemory, scratch, nullptr, 0, 0);
     if (end == abi::GroupEnd::Diverged) {
-      // A region of 0 is a sub-group that has not had its turn yet.
       std::ranges::transform(nextRegions(frame, scratch), frame.stops, [this](uint32_t region) {
-        return region == abi::kReturned || region == 0 ? abi::kReturned : description_.barrierSites[region - 1];
+        return region == abi::kReturned ? abi::kReturned : description_.barrierSites[region - 1];
       });
     }
     return end;

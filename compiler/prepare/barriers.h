@@ -7,6 +7,10 @@
 namespace llvm {
 class Function;
 class Instruction;
+/// Makes each loop that polls an atomic or takes a lock yield in every iteration, so that the sub-group it waits for
+/// gets its turn.
+void yieldInWaitingLoops(PreparedKernel& kernel, llvm::Function& entry);
+
 }  // namespace llvm
 
 namespace clscope::compiler {

@@ -63,6 +63,9 @@ void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
   removeUnusedSymbols(module, entry);
   linkBuiltins(module);
   kernel.observesGroups = observesGroups(kernel, entry);
+  const bool usesSubGroups = any_of(module, [](const Function& callee) {
+    return isBuiltin(callee) && StringRef(builtinName(callee)).contains("sub_group");
+  });
   numberBarriers(kernel, entry);
 
   if (kernel.options.checked || kernel.options.interruptible) {
@@ -77,6 +80,7 @@ void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
   removeUnusedSymbols(module, entry);
   placeVariables(kernel);
   if (!kernel.options.debuggable) runPasses(entry, "sroa<preserve-cfg>,early-cse");
+  if (usesSubGroups) yieldInWaitingLoops(kernel, entry);
   kernel.instructionCount = module.getInstructionCount();
 }
 

@@ -70,6 +70,7 @@ std::optional<BarrierKind> barrierKind(llvm::StringRef name) {
   if (name == abi::kBarrier) return BarrierKind::WorkGroup;
   if (name == abi::kSubGroupBarrier) return BarrierKind::SubGroup;
   if (name == abi::kSubGroupMeet) return BarrierKind::SubGroupMeet;
+  if (name == abi::kYield) return BarrierKind::Yield;
   return std::nullopt;
 }
 

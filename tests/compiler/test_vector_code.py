@@ -87,3 +87,20 @@ def test_idle_lanes_do_not_divide_by_zero(run):
 def test_a_pointer_advances_across_barriers(run):
     values, out = run("walk_tiles", np.arange(256, dtype=np.int32), np.int32)
     assert np.array_equal(out, np.tile(values.reshape(4, 64).sum(0)[::-1], 3))
+
+
+def test_a_sub_group_may_wait_for_a_later_one(queue):
+    source = """kernel void relay(global atomic_int *turn, global int *order) {
+        int mine = get_num_sub_groups() - 1 - get_sub_group_id();
+        if (get_sub_group_local_id() == 0) {
+            while (atomic_load(turn) != mine) {}
+            order[mine] = get_sub_group_id();
+            atomic_fetch_add(turn, 1);
+        }
+        sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+    }"""
+    order = np.zeros(4, np.int32)
+    buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=order) for _ in range(2)]
+    cl.Program(queue.context, source).build("-cl-std=CL3.0").relay(queue, (128,), (128,), *buffers)
+    cl.enqueue_copy(queue, order, buffers[1])
+    assert order.tolist() == [3, 2, 1, 0]
