@@ -1,6 +1,6 @@
 #include "compiler/workgroup/group_shapes.h"
 
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Dominators.h>
 
 #include "compiler/prepare/barriers.h"
 #include "compiler/workgroup/geometry.h"
@@ -16,10 +16,17 @@ bool differsBetweenItems(const Value& value, bool distrustsMemory) {
   return !load->isSimple() || (distrustsMemory && !load->hasMetadata(LLVMContext::MD_invariant_load));
 }
 
-bool hasBarrier(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& instruction) { return barrierKind(instruction).has_value(); });
+bool hasBarrier(const BasicBlock* block) {
+  return any_of(*block, [](const Instruction& instruction) { return barrierKind(instruction).has_value(); });
+}
+
+/// Whether work-items that have passed the same barriers are in the same iteration. One that can go round without a
+/// barrier may meet the others at the same barrier with another count, and must keep its own.
+bool keepsItemsInStep(const Loop& loop, const LoopInfo& loops, const DominatorTree& dominators) {
+  const bool waitsEachTime = any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return loops.getLoopFor(block) == &loop && hasBarrier(block) && dominators.dominates(block, loop.getLoopLatch());
   });
+  return waitsEachTime && (loop.isOutermost() || keepsItemsInStep(*loop.getParentLoop(), loops, dominators));
 }
 
 /// The operand that a step of the phi adds to it.
@@ -53,15 +60,25 @@ void separateStep(PHINode& phi, const Loop& loop, Instruction& next, Value* step
 
 }  // namespace
 
-GroupShapes::GroupShapes(Function& entry, bool distrustsMemory)
-    : entry_(entry), tree_(entry), shapes_(tree_, [=](const Value& value) {
-        return differsBetweenItems(value, distrustsMemory) ? std::optional(Shape::varying()) : std::nullopt;
-      }) {}
+GroupShapes::GroupShapes(Function& entry, bool distrustsMemory) : tree_(entry) {
+  SmallPtrSet<const BasicBlock*, 4> driftingHeaders;
+  const auto seeds = [&](const Value& value) {
+    const auto* phi = dyn_cast<PHINode>(&value);
+    const bool differs =
+        phi != nullptr ? driftingHeaders.contains(phi->getParent()) : differsBetweenItems(value, distrustsMemory);
+    return differs ? std::optional(Shape::varying()) : std::nullopt;
+  };
+  shapes_.emplace(tree_, seeds);
+  isConvergent_ =
+      all_of(entry, [&](const BasicBlock& block) { return !hasBarrier(&block) || shapes_->isReachedByAll(&block); });
+  if (isConvergent_) return;
 
-bool GroupShapes::hasConvergentBarriers() const {
-  return all_of(instructions(entry_), [&](const Instruction& instruction) {
-    return !barrierKind(instruction) || shapes_.isReachedByAll(instruction.getParent());
-  });
+  const DominatorTree dominators(entry);
+  for (const Loop* loop : tree_.loops().getLoopsInPreorder()) {
+    if (any_of(loop->blocks(), hasBarrier) && !keepsItemsInStep(*loop, tree_.loops(), dominators))
+      driftingHeaders.insert(loop->getHeader());
+  }
+  if (!driftingHeaders.empty()) shapes_.emplace(tree_, seeds);
 }
 
 void separateSharedSteps(Function& entry, bool distrustsMemory) {
@@ -69,7 +86,7 @@ void separateSharedSteps(Function& entry, bool distrustsMemory) {
   const ShapeAnalysis& shapes = group.shapes();
   SmallVector<std::tuple<PHINode*, const Loop*, Instruction*>> found;
   for (const Loop* loop : shapes.tree().loops().getLoopsInPreorder()) {
-    if (!hasBarrier(*loop)) continue;
+    if (none_of(loop->blocks(), hasBarrier)) continue;
     for (PHINode& phi : loop->getHeader()->phis()) {
       auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
       const Value* step = next == nullptr ? nullptr : stepOf(phi, *next);

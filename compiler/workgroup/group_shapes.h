@@ -10,14 +10,14 @@ class GroupShapes {
   /// With `distrustsMemory`, work-items may read different values from one address, as they can in a race.
   GroupShapes(llvm::Function& entry, bool distrustsMemory);
 
-  const ShapeAnalysis& shapes() const { return shapes_; }
+  const ShapeAnalysis& shapes() const { return *shapes_; }
   /// Whether all work-items are proved to reach the same barriers in the same order.
-  bool hasConvergentBarriers() const;
+  bool hasConvergentBarriers() const { return isConvergent_; }
 
  private:
-  llvm::Function& entry_;
   ControlTree tree_;
-  ShapeAnalysis shapes_;
+  std::optional<ShapeAnalysis> shapes_;
+  bool isConvergent_;
 };
 
 /// Rewrites `p += step`, in a loop with a barrier and with a step that the group shares, as the first `p` plus the
