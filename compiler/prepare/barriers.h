@@ -7,10 +7,6 @@
 namespace llvm {
 class Function;
 class Instruction;
-/// Makes each loop that polls an atomic or takes a lock yield in every iteration, so that the sub-group it waits for
-/// gets its turn.
-void yieldInWaitingLoops(PreparedKernel& kernel, llvm::Function& entry);
-
 }  // namespace llvm
 
 namespace clscope::compiler {
@@ -20,5 +16,9 @@ std::optional<BarrierSite::Kind> barrierKind(const llvm::Instruction& instructio
 
 /// Inlines every built-in that reaches a barrier, so that each call path has a barrier of its own, and numbers them.
 void numberBarriers(PreparedKernel& kernel, llvm::Function& entry);
+
+/// Makes each loop that polls an atomic or takes a lock yield in every iteration, so that the sub-group it waits for
+/// gets its turn.
+void yieldInWaitingLoops(PreparedKernel& kernel, llvm::Function& entry);
 
 }  // namespace clscope::compiler
