@@ -4,6 +4,7 @@
   small      the same on small workloads, where the time to the first result counts
   checks     every check on, against --fast and unchecked PoCL, on large workloads
   oclgrind   every check on, against Oclgrind with all its checks, on small workloads
+  threads    --fast on every core, against one thread
   overheads  launches, transfers and start-up
 
 Each workload runs in a fresh process with empty caches. A crash, a finding or a wrong result shows as '-'.
@@ -22,7 +23,7 @@ from statistics import geometric_mean
 HERE = Path(__file__).resolve().parent
 LAUNCHER = str(HERE.parent / "build" / "bin" / "clscope")
 WORKLOAD_FILES = {"basic": HERE / "workloads.py", "more": HERE / "more_workloads.py"}
-SUITES = ["fast", "small", "checks", "oclgrind", "overheads"]
+SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads"]
 
 Figures = dict[str, float]
 
@@ -32,18 +33,21 @@ class Runtime:
     label: str
     python: list[str]  # the command that starts a Python whose default device is this runtime's
 
-    def run(self, script: str, *arguments: object) -> str | None:
+    def run(self, cache: str, script: str, *arguments: object) -> str | None:
         """The script's last line, or None if it failed."""
-        with tempfile.TemporaryDirectory() as cache:
-            # Idle BLAS threads spin, and would take a core from whichever runtime is being timed.
-            fixed = {"PYOPENCL_NO_CACHE": "1", "XDG_CACHE_HOME": cache, "OPENBLAS_NUM_THREADS": "1"}
-            command = [*self.python, "-B", str(HERE / script), *map(str, arguments)]
-            done = subprocess.run(command, env=os.environ | fixed, stdout=subprocess.PIPE, text=True, check=False)
+        # Idle BLAS threads spin, and would take a core from whichever runtime is being timed.
+        fixed = {"PYOPENCL_NO_CACHE": "1", "XDG_CACHE_HOME": cache, "OPENBLAS_NUM_THREADS": "1"}
+        command = [*self.python, "-B", str(HERE / script), *map(str, arguments)]
+        done = subprocess.run(command, env=os.environ | fixed, stdout=subprocess.PIPE, text=True, check=False)
         return None if done.returncode else done.stdout.splitlines()[-1]
 
-    def measure(self, script: str, *arguments: object) -> Figures:
-        figures: Figures = json.loads(self.run(script, *arguments) or "{}")
-        return figures if figures.get("ok", True) else {}
+    def measure(self, script: str, *arguments: object, again: bool = False) -> Figures:
+        """With `again`, a second process on the caches of the first gives the figure `warm`."""
+        with tempfile.TemporaryDirectory() as cache:
+            runs: list[Figures] = [json.loads(self.run(cache, script, *arguments) or "{}") for _ in range(1 + again)]
+        if not all(figures and figures.get("ok", True) for figures in runs):
+            return {}
+        return runs[0] | ({"warm": runs[1]["first"]} if again else {})
 
 
 def find_runtimes(conda: Path | None) -> dict[str, Runtime]:
@@ -51,6 +55,7 @@ def find_runtimes(conda: Path | None) -> dict[str, Runtime]:
     vendors = (conda or Path("/")) / "etc" / "OpenCL" / "vendors"
     runtimes = {
         "fast": Runtime("clscope --fast", [LAUNCHER, "run", "--fast", "--", python]),
+        "serial": Runtime("one thread", [LAUNCHER, "run", "--fast", "--threads", "1", "--", python]),
         "check": Runtime("clscope", [LAUNCHER, "run", "--", python]),
         "oclgrind": Runtime("Oclgrind", ["oclgrind", "--data-races", "--uninitialized", sys.executable]),
     }
@@ -71,7 +76,7 @@ def print_header(*titles: str) -> None:
 
 
 def shown(value: float | None, scale: float = 1) -> str:
-    return "-" if value is None else f"{float(f'{value * scale:.3g}'):,g}"
+    return "-" if value is None else f"{float(f'{value * scale:.3g}'):,.10g}"
 
 
 def speed_up(subject: float | None, peers: list[float | None]) -> float | None:
@@ -82,18 +87,20 @@ def compare(subject: Runtime, peers: list[Runtime], shown_too: list[Runtime], si
     """Prints the table for one file of workloads. Returns whether the subject gave a right result on all."""
     runtimes = [subject, *peers, *shown_too]
     labels = [f"{runtime.label} (ms)" for runtime in runtimes]
-    print_header(f"{file.stem}, {size}", *labels, "speed-up", "first (ms)", "peers' first", "MiB", "peers' MiB")
+    print_header(f"{file.stem}, {size}", *labels, "speed-up", "first", "warm", "peers' first", "MiB", "peers' MiB")
     ratios: dict[str, list[float]] = {"best": [], "first": []}
     failed = []
-    for name in (subject.run("harness.py", file, "list") or "").split():
-        ours, *others = [runtime.measure("harness.py", file, size, name) for runtime in runtimes]
+    for name in (subject.run(tempfile.gettempdir(), "harness.py", file, "list") or "").split():
+        ours, *others = [
+            runtime.measure("harness.py", file, size, name, again=runtime is subject) for runtime in runtimes
+        ]
         theirs = {key: [figures.get(key) for figures in others[: len(peers)]] for key in ("best", "first", "memory")}
         least = {key: min(filter(None, values), default=None) for key, values in theirs.items()}
         print_row(
             name,
             *[shown(figures.get("best"), 1e3) for figures in (ours, *others)],
             shown(speed_up(ours.get("best"), theirs["best"])),
-            *[shown(figures.get("first"), 1e3) for figures in (ours, least)],
+            *[shown(seconds, 1e3) for seconds in (ours.get("first"), ours.get("warm"), least["first"])],
             *[shown(figures.get("memory"), 2**-20) for figures in (ours, least)],
         )
         for key, values in ratios.items():
@@ -124,6 +131,7 @@ def run_suite(suite: str, runtimes: dict[str, Runtime], files: list[Path]) -> bo
     subject, rivals, shown_too, size = {
         "fast": (fast, peers, [], "large"),
         "small": (fast, peers, [], "small"),
+        "threads": (fast, [runtimes["serial"]], [], "large"),
         "checks": (check, peers[:1], [fast], "large"),
         "oclgrind": (check, [runtimes["oclgrind"]], [], "small"),
     }[suite]
