@@ -58,18 +58,32 @@ class LoadedKernel final : public CompiledKernel {
   GroupFunction function_;
 };
 
-}  // namespace
+enum class OnMiss { Compile, GiveUp };
 
-std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
-                                              CodeStyle style, std::span<const abi::HostFunction> hostFunctions) {
+std::shared_ptr<const CompiledKernel> load(const PreparedKernel& kernel, const Specialisation& specialisation,
+                                           CodeStyle style, std::span<const abi::HostFunction> hostFunctions,
+                                           OnMiss onMiss) {
   std::optional<MachineCode> code;
   runGuarded([&] {
     const std::string bitcode = bitcodeOf(kernel);
     const CodeCacheEntry cached(bitcode, kernel, specialisation, style);
     code = cached.read();
-    if (!code) cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+    if (code || onMiss == OnMiss::GiveUp) return;
+    cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
   });
-  return std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions);
+  return code ? std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions) : nullptr;
+}
+
+}  // namespace
+
+std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
+                                              CodeStyle style, std::span<const abi::HostFunction> hostFunctions) {
+  return load(kernel, specialisation, style, hostFunctions, OnMiss::Compile);
+}
+
+std::shared_ptr<const CompiledKernel> loadCached(const PreparedKernel& kernel, const Specialisation& specialisation,
+                                                 CodeStyle style, std::span<const abi::HostFunction> hostFunctions) {
+  return load(kernel, specialisation, style, hostFunctions, OnMiss::GiveUp);
 }
 
 }  // namespace clscope::compiler

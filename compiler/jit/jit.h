@@ -37,6 +37,10 @@ class CompiledKernel {
 std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, const Specialisation& specialisation,
                                               CodeStyle style, std::span<const abi::HostFunction> hostFunctions);
 
+/// What compile() would give, if an earlier run left it in the cache; else null.
+std::shared_ptr<const CompiledKernel> loadCached(const PreparedKernel& kernel, const Specialisation& specialisation,
+                                                 CodeStyle style, std::span<const abi::HostFunction> hostFunctions);
+
 /// Compiles code for this launch block that runs one work-item at a time, in the interpreter's order.
 inline std::shared_ptr<const CompiledKernel> compileScalar(const PreparedKernel& kernel,
                                                            const abi::LaunchHeader& launchBlock,

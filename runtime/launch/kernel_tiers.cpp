@@ -1,6 +1,7 @@
 #include "runtime/launch/kernel_tiers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "interpreter/interpreter.h"
 #include "runtime/launch/launch_block.h"
@@ -13,7 +14,6 @@ constexpr size_t kMaxVariants = 32;
 /// Rough costs for each instruction of a prepared kernel.
 constexpr double kSecondsToInterpret = 0.5e-9;
 constexpr double kSecondsToCompile = 20e-6;
-constexpr double kLeastSecondsToCompile = 0.015;
 
 }  // namespace
 
@@ -29,7 +29,12 @@ std::shared_ptr<const interpreter::Code> KernelTiers::bytecode() {
 KernelTiers::Choice KernelTiers::choose(const Execution& execution, bool mayInterpret) {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Variant>& variant = variantFor(execution);
-  if (mayInterpret && !variant->isCompiled) {
+  if (mayInterpret && !variant->tuner.hasCode() && !std::exchange(variant->wasLookedUp, true)) {
+    variant->tuner.choose([&](compiler::CodeStyle style) {
+      return compiler::loadCached(*kernel_, variant->specialisation, style, hostFunctions());
+    });
+  }
+  if (mayInterpret && !variant->tuner.hasCode()) {
     // Interpreting for as long as compiling takes costs at most twice what foresight would.
     const auto size = static_cast<double>(kernel_->instructionCount);
     const double left = kLeastSecondsToCompile + size * kSecondsToCompile - interpretedSeconds_;
@@ -41,7 +46,6 @@ KernelTiers::Choice KernelTiers::choose(const Execution& execution, bool mayInte
     interpretedSeconds_ = 0;
     return compiler::compile(*kernel_, variant->specialisation, style, hostFunctions());
   });
-  variant->isCompiled = true;
   return {variant, std::move(code), variant->secondsPerItem};
 }
 

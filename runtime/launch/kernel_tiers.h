@@ -22,7 +22,7 @@ class KernelTiers {
     compiler::Specialisation specialisation;
     bool inOrder;
     Tuner tuner;
-    bool isCompiled = false;
+    bool wasLookedUp = false;   ///< In the cache of machine code.
     double secondsPerItem = 0;  ///< The most of late, on one thread; 0 before the first launch.
   };
 

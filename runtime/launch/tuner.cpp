@@ -9,7 +9,8 @@ namespace clscope::runtime {
 Tuner::Code Tuner::choose(const Compile& compile) {
   if (!best_.code) {
     best_.code = compileTimed(compile, first_);
-    if (first_.lanes == 0) untried_.assign(best_.code->alternatives().begin(), best_.code->alternatives().end());
+    if (best_.code && first_.lanes == 0)
+      untried_.assign(best_.code->alternatives().begin(), best_.code->alternatives().end());
   } else if (!challenger_.code && !untried_.empty() && secondsUntilChallenge_ <= 0) {
     const compiler::CodeStyle style = untried_.front();
     untried_.pop_front();
@@ -42,7 +43,8 @@ void Tuner::record(const compiler::CompiledKernel& code, double seconds, uint64_
 Tuner::Code Tuner::compileTimed(const Compile& compile, compiler::CodeStyle style) {
   const Stopwatch stopwatch;
   Code code = compile(style);
-  secondsUntilChallenge_ = stopwatch.seconds();
+  // Code from the cache says nothing of what the next compilation will cost.
+  secondsUntilChallenge_ = std::max(stopwatch.seconds(), kLeastSecondsToCompile);
   return code;
 }
 

@@ -9,6 +9,8 @@
 
 namespace clscope::runtime {
 
+inline constexpr double kLeastSecondsToCompile = 0.015;
+
 /// Finds the fastest style of code for one specialisation by timing real launches: a challenger and the best so far
 /// take turns. It compiles a challenger only once the kernel has run for as long as a compilation takes.
 class Tuner {
@@ -19,7 +21,8 @@ class Tuner {
   /// A style that leaves nothing to the compiler is kept for good.
   explicit Tuner(compiler::CodeStyle first) : first_(first) {}
 
-  /// The code for the next launch.
+  bool hasCode() const { return best_.code != nullptr; }
+  /// The code for the next launch. While there is none yet, `compile` may give null, and then so does this.
   Code choose(const Compile& compile);
   void record(const compiler::CompiledKernel& code, double seconds, uint64_t items);
 
