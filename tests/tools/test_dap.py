@@ -58,6 +58,14 @@ def finish(dap):
     return dap.event("exited")["exitCode"]
 
 
+def test_a_file_gets_other_breakpoints_while_stopped(clscope, dap, start):
+    start({"line": 7})
+    assert dap.stop() == ("breakpoint", 7)
+    answers = dap("setBreakpoints", source={"path": str(clscope.folder / "k.cl")}, breakpoints=[{"line": 12}])
+    assert [answer["verified"] for answer in answers["breakpoints"]] == [True]
+    assert dap.move("continue") == ("breakpoint", 12)
+
+
 def test_a_conditional_breakpoint_moves_to_code_and_steps_go_both_ways(dap, start):
     (answer,) = start({"line": 9, "condition": "g == 5"})
     assert dap.stop() == ("breakpoint", 10)

@@ -210,8 +210,9 @@ class Adapter {
     }
     // Those on data mean nothing to another process.
     if (request["command"] != "setDataBreakpoints") {
-      breakpoints_[dump({request["command"], arguments["source"]["path"], arguments["source"]["sourceReference"]})] =
-          request;
+      // A copy: looking up a missing member adds it, as a null.
+      Json source = arguments.value("source", Json::object());
+      breakpoints_[dump({request["command"], source["path"], source["sourceReference"]})] = request;
     }
     if (isStopped_) {
       writeDapMessage(front_.get(), dump(request));
