@@ -10,9 +10,10 @@ from clscope._library import Mode, library, override_mode
 
 
 def runs_for_pyopencl(frame: FrameType | None) -> bool:
-    """Whether the frame is pyopencl's, or was called by it, as its generated code and numpy's are."""
+    """Whether the frame is pyopencl's or its generated code's, or was called by one of those, as numpy's are."""
     while frame is not None:
-        if str(frame.f_globals.get("__name__")).partition(".")[0] == "pyopencl":
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package == "pyopencl" or "pyopencl invoker" in frame.f_code.co_filename:
             return True
         frame = frame.f_back
     return False
