@@ -48,6 +48,11 @@ def test_a_healthy_setup(doctor):
     assert "a small kernel ran" in run.stdout
 
 
+def test_no_platform_at_all(clscope, doctor):
+    (clscope.folder / "empty").mkdir()
+    assert "vendor file" in fix_for(doctor(OCL_ICD_VENDORS=f"{clscope.folder}/empty/"), "there is none")
+
+
 def test_broken_vendor_files(clscope, doctor, compile_c):
     crashing = compile_c("crash.so", "__attribute__((constructor)) void f(void) { __builtin_trap(); }", "-shared")
     clscope.write("vendors/crash.icd", f"{crashing}\n")

@@ -85,9 +85,13 @@ void examinePlatforms(const std::string& loader, Checkup& checkup) {
                     "mend the problems above, or use 'clscope run', which loads no other vendor's library");
     return;
   }
-  for (size_t index = 0; index < listed.lines.size(); ++index)
+  for (size_t index = 0; index < listed.lines.size(); ++index) {
     checkup.ok(fmt::format("{}: {}", index, listed.lines[index]));
-  if (std::ranges::none_of(listed.lines, [](const std::string& name) { return name.starts_with("clscope"); })) {
+  }
+  if (listed.lines.empty()) {
+    checkup.problem("there is none",
+                    fmt::format("use 'clscope run', or write {} into a vendor file that ends in .icd", libraryPath()));
+  } else if (std::ranges::none_of(listed.lines, [](const std::string& name) { return name.starts_with("clscope"); })) {
     checkup.note(fmt::format("clscope is not among them; to add it, write {} into a vendor file", libraryPath()));
   }
   examineChoice(environmentVariable("PYOPENCL_TEST").empty() ? "PYOPENCL_CTX" : "PYOPENCL_TEST", listed.lines, checkup);
