@@ -161,7 +161,7 @@ Values emitLoads(LaneBuilder& builder, const AccessGroup& group) {
   auto& first = cast<LoadInst>(*group.members.front());
   const AccessPattern pattern(builder, group);
   if (!pattern.isRegular()) {
-    builder.remark(first, Remark::Kind::Gather);
+    if (builder.shapeOf(first.getPointerOperand()).isVarying()) builder.remark(first, Remark::Kind::Gather);
     return gather(builder, group, false);
   }
   Value* fits = builder.guardOf(first.getPointerOperand());
@@ -191,7 +191,7 @@ void emitStores(LaneBuilder& builder, const AccessGroup& group) {
   }
   const AccessPattern pattern(builder, group);
   if (!pattern.isRegular()) {
-    builder.remark(first, Remark::Kind::Scatter);
+    if (builder.shapeOf(first.getPointerOperand()).isVarying()) builder.remark(first, Remark::Kind::Scatter);
     scatterAll();
     return;
   }

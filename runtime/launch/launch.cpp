@@ -121,7 +121,9 @@ LaunchResult runInTiers(const Launch& launch, ProfileSample& sample) {
     runInterpreted(*execution, tiers);
     return execution->finish();
   }
-  KernelTiers::Choice choice = compiling([&] { return tiers.choose(*execution, settings().engine == Engine::Auto); });
+  // A profile should show the code that a long run would get.
+  const bool mayInterpret = settings().engine == Engine::Auto && !settings().profile;
+  KernelTiers::Choice choice = compiling([&] { return tiers.choose(*execution, mayInterpret); });
   if (!choice.code) {
     if (tryInterpreter(*execution, tiers, choice.secondsToInterpret)) return execution->finish();
     execution.emplace(launch, tiers.kernel());

@@ -61,7 +61,7 @@ def test_profile_lists_kernels_and_their_slow_lines(clscope):
         for _ in range(3):
             pick(queue, (256,), None, at, out)
         """,
-        *("--fast", "--profile", "--engine", "jit"),
+        *("--fast", "--profile"),
     )
     assert re.search(r"[\d.]+ +3 +[\d.]+  pick \(script.py:3\)\n", run.stderr)
     assert re.findall(r"script.py:(\d+): (\w+)", run.stderr) == [("5", "gather")]
