@@ -46,6 +46,14 @@ std::optional<BarrierSite::Kind> barrierKind(const Instruction& instruction) {
   return std::nullopt;
 }
 
+SmallVector<CallInst*> barriersIn(Function& entry) {
+  SmallVector<CallInst*> barriers;
+  for (Instruction& instruction : instructions(entry)) {
+    if (barrierKind(instruction)) barriers.push_back(cast<CallInst>(&instruction));
+  }
+  return barriers;
+}
+
 void numberBarriers(PreparedKernel& kernel, Function& entry) {
   const auto waiting = functionsReaching(*kernel.module, {abi::kBarrier, abi::kSubGroupBarrier, abi::kSubGroupMeet});
   inlineCalls(entry, [&](const Function& callee) { return waiting.contains(&callee); });

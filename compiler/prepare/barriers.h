@@ -1,10 +1,13 @@
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <optional>
 
 #include "compiler/prepared_kernel.h"
 
 namespace llvm {
+class CallInst;
 class Function;
 class Instruction;
 }  // namespace llvm
@@ -13,6 +16,9 @@ namespace clscope::compiler {
 
 /// What the instruction waits for, if it calls one of abi.h's barriers.
 std::optional<BarrierSite::Kind> barrierKind(const llvm::Instruction& instruction);
+
+/// The calls of abi.h's barriers, in the order of the function's text.
+llvm::SmallVector<llvm::CallInst*> barriersIn(llvm::Function& entry);
 
 /// Inlines every built-in that reaches a barrier, so that each call path has a barrier of its own, and numbers them.
 void numberBarriers(PreparedKernel& kernel, llvm::Function& entry);

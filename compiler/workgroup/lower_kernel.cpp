@@ -1,7 +1,6 @@
 #include "compiler/workgroup/lower_kernel.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/dump.h"
@@ -22,14 +21,6 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-SmallVector<CallInst*> barriersIn(Function& entry) {
-  SmallVector<CallInst*> barriers;
-  for (Instruction& instruction : instructions(entry)) {
-    if (barrierKind(instruction)) barriers.push_back(cast<CallInst>(&instruction));
-  }
-  return barriers;
-}
 
 bool waitsForSubGroups(Function& entry) {
   return any_of(barriersIn(entry),

@@ -234,10 +234,7 @@ FunctionType* regionType(LLVMContext& context, ArrayRef<Type*> sharedTypes) {
 
 Regions splitAtBarriers(Function& entry, Scratch& scratch, const SplitOptions& options) {
   Regions result;
-  SmallVector<CallInst*> barriers;
-  for (Instruction& instruction : instructions(entry)) {
-    if (barrierKind(instruction)) barriers.push_back(cast<CallInst>(&instruction));
-  }
+  const SmallVector<CallInst*> barriers = barriersIn(entry);
   SmallVector<BasicBlock*> resumes;
   for (CallInst* barrier : barriers) {
     result.barrierSites.push_back(cast<ConstantInt>(barrier->getArgOperand(0))->getZExtValue());
