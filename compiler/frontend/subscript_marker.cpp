@@ -75,9 +75,21 @@ class SubscriptMarker : public clang::ASTConsumer {
       return;
     }
     for (clang::Stmt* child : statement->children()) visit(child);
+    if (auto* cast = dyn_cast<clang::CStyleCastExpr>(statement)) hideOrigin(*cast);
     for (Expr* part = accessedOperand(*statement); part != nullptr; part = enclosingObject(*part)) {
       if (auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(part)) mark(*subscript);
     }
+  }
+
+  /// Where Clang sees the variable behind a cast pointer, it gives the access that variable's alignment and not the
+  /// alignment that the new type needs. It does not see through a unary plus.
+  void hideOrigin(clang::CStyleCastExpr& cast) const {
+    Expr* pointer = cast.getSubExpr();
+    if (cast.getCastKind() != clang::CK_BitCast && cast.getCastKind() != clang::CK_AddressSpaceConversion) return;
+    if (!pointer->getType()->isPointerType()) return;
+    cast.setSubExpr(clang::UnaryOperator::Create(*context_, pointer, clang::UO_Plus, pointer->getType(),
+                                                 clang::VK_PRValue, clang::OK_Ordinary, pointer->getExprLoc(), false,
+                                                 {}));
   }
 
   /// Zero where there is none. A struct's last array may be longer than the one element that it declares.

@@ -23,6 +23,20 @@ void removeHints(Function& function) {
   }
 }
 
+/// A pointer that is aligned within its variable need not be so in memory, and aligned vector moves would fault on it.
+void distrustAlignment(Function& function) {
+  const Align harmless(8);
+  for (Instruction& instruction : instructions(function)) {
+    if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
+      const Align known = getLoadStorePointerOperand(&instruction)->getPointerAlignment(function.getDataLayout());
+      setLoadStoreAlignment(&instruction, std::min(getLoadStoreAlignment(&instruction), std::max(known, harmless)));
+    } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
+      block->setDestAlignment(MaybeAlign());
+      if (auto* copy = dyn_cast<MemTransferInst>(block)) copy->setSourceAlignment(MaybeAlign());
+    }
+  }
+}
+
 }  // namespace
 
 void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, TargetMachine& machine) {
@@ -59,6 +73,7 @@ void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
   runPasses(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg", &machine);
   if (lanes > 1 && !target().hasMaskRegisters) widenMasks(function);
   runPasses(*function.getParent(), "globaldce");
+  for (Function& remaining : *function.getParent()) distrustAlignment(remaining);
 }
 
 }  // namespace clscope::compiler

@@ -212,6 +212,28 @@ kernel void vectors_over_plain_arrays(global float4 *out) {
   out[get_local_id(0)] = ((local float4 *)shared)[get_local_id(0)];
 }
 
+// run: 4, 4, ints(16)
+kernel void vector_inside_a_local_array(global float4 *out) {
+  local float shared[20];
+  *(local float4 *)&shared[5 * get_local_id(0)] = 0;  // misaligned-access: at shared[5] needs an alignment of 16
+}
+
+// run: 4, 4, ints(4)
+kernel void int_inside_a_private_array(global int *out) {
+  char own[16] = {0};
+  out[get_global_id(0)] = *(int *)(own + get_global_id(0));  // misaligned-access: at own[1] needs an alignment of 4
+}
+
+// run: 1, 1, zeros(16)
+kernel void vector_over_an_array_at_an_odd_place(global int4 *out) {
+  local char odd[3];
+  local int shared[8];
+  local int4 *vectors = (local int4 *)shared;
+  odd[out[0].x] = 1;
+  vectors[out[0].y] = out[1];
+  out[2] = vectors[out[0].z] + odd[out[0].w];
+}
+
 // run: 4, 4, write_only(4)
 kernel void accumulates_into_write_only(global int *sums) {
   sums[get_global_id(0)] += 1;  // access-violation: read of sums[0], but 'sums' was created with CL_MEM_WRITE_ONLY
