@@ -10,6 +10,7 @@
 
 #include "compiler/kernel_layout.h"
 #include "runtime/commands/command_checks.h"
+#include "support/settings.h"
 
 namespace clscope::runtime {
 namespace {
@@ -61,7 +62,10 @@ Allocation::Allocation(size_t size, size_t alignment, HostStack createdAt)
   const size_t usedBytes = lead + alignment + size + kSlackBytes;
 
   // malloc hands back recently freed blocks, whose pages need not be faulted in again.
-  block_.reset(static_cast<std::byte*>(std::malloc(startAlignment + usedBytes)));
+  // Under the checks, an unwritten value is zero, so that what follows from it is the same in every run.
+  const size_t blockBytes = startAlignment + usedBytes;
+  const bool isZeroed = settings().mode != Mode::Fast;
+  block_.reset(static_cast<std::byte*>(isZeroed ? std::calloc(blockBytes, 1) : std::malloc(blockBytes)));
   if (!block_) throw std::bad_alloc();
   std::byte* start = alignUp(block_.get(), startAlignment);
   if (huge) advisePages(start, usedBytes, kHugePageBytes, MADV_HUGEPAGE);
