@@ -1,42 +1,45 @@
-"""Random correct kernels give the interpreter's bits in every kind of compiled code, and no finding."""
-
-from pathlib import Path
-from sys import executable
+"""A quick slice of `./dev kernels`: correct kernels agree and stay silent, and planted bugs are found."""
 
 import pytest
 
-GENERATOR = Path(__file__).with_name("kernel_generator.py")
-KERNELS = 8
-HOST_FLAGS = Path("/proc/cpuinfo").read_text().split()
+from generator.bugs import BUGS
+from generator.trial import FAST_STYLES, REFERENCE, Case, Outcome, Style, checked_styles, compare, fault_in
 
-STYLES = {
-    "scalar": (["--fast"], 1),
-    "chosen": (["--fast"], 0),
-    "4 lanes": (["--fast"], 4),
-    "32 lanes": (["--fast"], 32),
-    "SSE": (["--fast", "--target-cpu", "x86-64"], 0),
-    "AVX2": (["--fast", "--target-cpu", "x86-64-v3"], 0),
-    "checked": ([], 0),
-}
+KERNELS = 3
 
 
-def digests(clscope, first, count, *flags, lanes=0):
-    environment = {"CLSCOPE_VECTOR_WIDTH": str(lanes), "PYOPENCL_NO_CACHE": "1"}
-    run = clscope.run([executable, GENERATOR, first, count], *flags, env=environment)
-    assert (run.status, run.findings) == (0, []), run.stderr
-    return run.stdout.splitlines()
+def test_the_interpreter_agrees_with_pocl(tmp_path, monkeypatch):
+    monkeypatch.delenv("OCL_ICD_VENDORS")
+    assert compare([Case(seed) for seed in range(KERNELS)], [REFERENCE, Style(peer="Portable")], tmp_path)[0] == []
 
 
-@pytest.fixture(scope="module")
-def interpreted(module_clscope):
-    return digests(module_clscope, 0, KERNELS * len(STYLES), "--fast", "--engine", "interpreter")
+@pytest.mark.parametrize("style", FAST_STYLES, ids=str)
+def test_compiled_code_agrees_with_the_interpreter(tmp_path, style):
+    first = KERNELS * FAST_STYLES.index(style)
+    assert compare([Case(first + seed) for seed in range(KERNELS)], [REFERENCE, style], tmp_path)[0] == []
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_compiled_code_agrees_with_the_interpreter(clscope, interpreted, style):
-    if style == "AVX2" and "avx2" not in HOST_FLAGS:
-        pytest.skip("this processor has no AVX2")
-    flags, lanes = STYLES[style]
-    first = list(STYLES).index(style) * KERNELS
-    compiled = digests(clscope, first, KERNELS, "--engine", "jit", *flags, lanes=lanes)
-    assert compiled == interpreted[first : first + KERNELS]
+def test_checks_change_no_result_and_find_nothing(tmp_path):
+    assert compare([Case(seed) for seed in range(100, 110)], [REFERENCE, *checked_styles(0)], tmp_path)[0] == []
+
+
+def test_each_planted_bug_gives_just_its_finding(tmp_path):
+    cases = [Case(seed, bug) for seed, bug in enumerate(BUGS, 200)]
+    interpreted, _, _, compiled = checked_styles(0)
+    faults, outcomes = compare(cases, [interpreted, compiled], tmp_path)
+    assert faults == []
+    found = {finding["kind"] for outcome in outcomes for finding in outcome.findings}
+    assert found == {bug.kind for bug in BUGS.values()}
+
+
+def test_the_trial_notices_what_is_wrong():
+    def found(kind, line):
+        finding = {"kind": kind, "detail": "", "message": "", "location": {"line": line}, "related": []}
+        return Outcome(reached=True, marked=[7], findings=[finding])
+
+    planted, right = Case(1, "arithmetic"), found("undefined-arithmetic", 7)
+    assert fault_in(planted, right, right) is None
+    for wrong in (found("undefined-arithmetic", 8), found("out-of-bounds", 7), Outcome(reached=True)):
+        assert "expected one finding" in fault_in(planted, wrong, right)
+    assert "expected no finding" in fault_in(Case(1), Outcome(findings=right.findings), Outcome())
+    assert "differ" in fault_in(Case(1), Outcome({"out": "1"}), Outcome({"out": "2"}))
