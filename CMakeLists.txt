@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(clscope VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Layers.cmake)
 
 find_package(Threads REQUIRED)

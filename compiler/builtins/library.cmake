@@ -34,7 +34,8 @@ endforeach()
 add_executable(pack_builtins builtins/build_tools/pack_builtins.cpp builtins/plain_ir.cpp builtins/signature.cpp)
 target_include_directories(pack_builtins PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(pack_builtins PRIVATE clscope_llvm clscope_llvm_headers)
-target_compile_options(pack_builtins PRIVATE -O0)
+target_compile_options(pack_builtins PRIVATE -O0 -fno-sanitize=all)
+target_link_options(pack_builtins PRIVATE -fno-sanitize=all)
 set_target_properties(pack_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_command(
