@@ -22,7 +22,7 @@ from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
 LAUNCHER = str(HERE.parent / "build" / "bin" / "clscope")
-WORKLOAD_FILES = {"basic": HERE / "workloads.py", "more": HERE / "more_workloads.py"}
+WORKLOAD_FILES = {"basic": HERE / "workloads.py", "more": HERE / "more_workloads.py", "irregular": HERE / "irregular_workloads.py"}
 SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads"]
 
 Figures = dict[str, float]

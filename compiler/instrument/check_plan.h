@@ -169,6 +169,11 @@ inline constexpr const char* kLocate = "__clscope_host_locate";
 inline constexpr const char* kLog = "__clscope_host_log";
 /// object, offset, size, and the address of the value written.
 inline constexpr const char* kLogBytes = "__clscope_host_log_bytes";
+/// What vector code calls instead of those two, for consecutive work-items from this one on: object, the first's
+/// offset, size, a mask of those that take part, the step between offsets, an array of offsets that replaces those two
+/// unless it is null, and an array of the last arguments, which is null if they are 0.
+inline constexpr const char* kLogLanes = "__clscope_host_log_lanes";
+inline constexpr const char* kLogLanesBytes = "__clscope_host_log_lanes_bytes";
 /// origin.
 inline constexpr const char* kUnwrittenUse = "__clscope_host_unwritten_use";
 /// Whether the divisor is zero.

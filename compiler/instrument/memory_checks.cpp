@@ -8,6 +8,7 @@
 #include "compiler/builtins/builtins.h"
 #include "compiler/instrument/shadow_values.h"
 #include "compiler/instrument/simplify.h"
+#include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {

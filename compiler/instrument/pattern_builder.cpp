@@ -9,6 +9,7 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/instrument/simplify.h"
+#include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {

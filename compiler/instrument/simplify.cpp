@@ -209,11 +209,6 @@ void eraseUnusedInitialValues(Function& entry) {
 
 }  // namespace
 
-bool calls(const Value& value, StringRef namePrefix) {
-  const auto* call = dyn_cast<CallInst>(&value);
-  return call != nullptr && call->getCalledOperand()->getName().starts_with(namePrefix);
-}
-
 void removeAssumptions(Function& entry) {
   entry.removeFnAttr(Attribute::MustProgress);
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {

@@ -27,6 +27,4 @@ void exposeAccesses(Emitter& emitter);
 /// Moves variables to registers, unless that could hide a bad access.
 void promoteVariables(llvm::Function& entry);
 
-bool calls(const llvm::Value& value, llvm::StringRef namePrefix);
-
 }  // namespace clscope::compiler

@@ -50,6 +50,12 @@ SmallPtrSet<const Function*, 16> functionsReaching(const Module& module, std::in
   return functions;
 }
 
+bool calls(const Value& value, StringRef name) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const StringRef callee = call == nullptr ? "" : call->getCalledOperand()->getName();
+  return name.ends_with('.') ? callee.starts_with(name) : callee == name;
+}
+
 SmallVector<CallInst*> callsTo(Function& caller, StringRef name) {
   SmallVector<CallInst*> calls;
   const Function* callee = caller.getParent()->getFunction(name);

@@ -11,6 +11,7 @@ namespace llvm {
 class CallInst;
 class Function;
 class Module;
+class Value;
 }  // namespace llvm
 
 namespace clscope::compiler {
@@ -22,6 +23,9 @@ void inlineCalls(llvm::Function& caller, llvm::function_ref<bool(const llvm::Fun
 /// The functions that use one of these symbols, themselves or through the functions that they call.
 llvm::SmallPtrSet<const llvm::Function*, 16> functionsReaching(const llvm::Module& module,
                                                                std::initializer_list<const char*> symbols);
+
+/// Whether the value is a call of the function with this name. A name that ends in a dot stands for all that start so.
+bool calls(const llvm::Value& value, llvm::StringRef name);
 
 /// The calls of the function with this name, in the order of the caller's text.
 llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& caller, llvm::StringRef name);

@@ -3,6 +3,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/abi.h"
+#include "compiler/prepare/inlining.h"
+#include "compiler/vectorise/access_log.h"
 #include "compiler/vectorise/affine.h"
 #include "compiler/vectorise/arithmetic.h"
 #include "compiler/vectorise/each_lane.h"
@@ -12,11 +14,6 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-bool calls(const Instruction& instruction, StringRef name) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call != nullptr && call->getCalledOperand()->getName() == name;
-}
 
 class BodyEmitter {
  public:
@@ -32,7 +29,7 @@ class BodyEmitter {
       store(scalar);
     } else if (isa<FenceInst>(scalar) || calls(scalar, abi::kAbandon)) {
       cloneOnBases(builder_, scalar);
-    } else {
+    } else if (!emitAccessLog(builder_, scalar)) {
       builder_.define(&scalar, {.vector = varyingResult(scalar)});
     }
   }

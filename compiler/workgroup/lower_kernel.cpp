@@ -75,8 +75,8 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   dump(".item.ll", module);
 
   if (waitsForSubGroups(entry)) {
-    lowered.schedulesItems = !wantsVectors || isChecked || !callsTo(entry, abi::kYield).empty() ||
-                             !GroupShapes(entry, false).hasConvergentBarriers();
+    lowered.schedulesItems =
+        !wantsVectors || !callsTo(entry, abi::kYield).empty() || !GroupShapes(entry, false).hasConvergentBarriers();
     if (!lowered.schedulesItems) holdFullMeetings(entry, group, specialisation.header().subGroupSize);
   }
   const bool hasBarriers = !barriersIn(entry).empty();

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/checks/proof/precedents.h"
+#include "runtime/checks/races/choose_scrutiny.h"
 
 namespace clscope::runtime {
 namespace {
@@ -22,7 +22,7 @@ class SwitchBoard {
         launchBlock_(launchBlock),
         checks_(settings().checks) {}
 
-  void run() {
+  void run(const RaceSearch& search) {
     std::vector<bool> wantsFootprint(objects_.storages().size());
     state_.isShadowed.resize(plan_.objects.size());
     for (ObjectId id = 0; id < plan_.objects.size(); ++id) {
@@ -35,14 +35,14 @@ class SwitchBoard {
         wantsFootprint[storage.index] = true;
       }
     }
-    state_.proof = prove(plan_, objects_, state_.launch.range, launchBlock_, wantsFootprint);
+    state_.proof = prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint);
     setBounds();
-    setLogs(checks_.has(FindingKind::DataRace) && !hasPrecedent());
+    setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = Scrutiny::None});
     setShadows();
     setAsyncCopies();
   }
 
-  void ruleOutRaces() const { setLogs(false); }
+  void ruleOutRaces() const { setLogs({.others = Scrutiny::None}); }
 
  private:
   template <typename T>
@@ -71,27 +71,9 @@ class SwitchBoard {
            std::ranges::all_of(site.objects, [&](ObjectId object) { return objects_[object].isUnrestricted(site); });
   }
 
-  bool hasPrecedent() const {
-    const auto isProved = [&](const Storage& storage) {
-      return !storage.isWritten || state_.proof->isRaceFree[storage.index];
-    };
-    if (std::ranges::all_of(objects_.storages(), isProved)) return false;
-    state_.fingerprint = fingerprintOf(state_.launch, state_.kernel, objects_);
-    return state_.fingerprint && hasRaceFreePrecedent(*state_.fingerprint);
-  }
-
-  void setLogs(bool findsRaces) const {
-    state_.watchesRaces = false;
+  void setLogs(const RaceSearch& search) const {
+    chooseScrutiny(state_, search);
     for (Storage& storage : objects_.storages()) {
-      storage.watchesRaces = findsRaces && storage.isWritten && !state_.proof->isRaceFree[storage.index];
-      state_.watchesRaces |= storage.watchesRaces;
-    }
-    state_.watchesRaces |= findsRaces && objects_.roams() && plan_.objects[compiler::kElsewhere].isWritten;
-    state_.isInOrder = state_.watchesRaces && (plan_.synchronises || state_.kernel.options.debuggable);
-    if (state_.isInOrder && plan_.synchronises) watchAtomics();
-
-    for (Storage& storage : objects_.storages()) {
-      if (storage.watchesRaces && !storage.isLocal && !state_.isInOrder) storage.races.reserve(storage.cellCount());
       if (state_.launch.wantsFootprint && storage.allocation && !state_.proof->footprints[storage.index]) {
         storage.recordFootprint();
       }
@@ -101,16 +83,7 @@ class SwitchBoard {
       // Only kElsewhere and null buffers have a switch but no storage.
       set(object.plan->logSwitch, storage == nullptr ? objects_.roams() : storage->isLogged());
     }
-    set(plan_.syncSwitch, state_.watchesRaces);
-  }
-
-  /// Atomics that have no race of their own may still order other accesses.
-  void watchAtomics() const {
-    for (const Site& site : plan_.sites) {
-      for (const ObjectId id : site.objects) {
-        if (Storage* storage = objects_[id].storage) storage->watchesRaces |= site.scope != compiler::Scope::None;
-      }
-    }
+    set(plan_.syncSwitch, state_.screensRaces || state_.detectsRaces);
   }
 
   /// Whether the object may hold unwritten bytes that the kernel reads, before anything is stored to it.
@@ -187,10 +160,10 @@ class SwitchBoard {
 
 }  // namespace
 
-CheckedLaunch::CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel,
-                             abi::LaunchHeader& launchBlock)
-    : launch(launch), kernel(kernel), plan(*kernel.checks), objects(launch, kernel, launchBlock) {
-  SwitchBoard(*this, launchBlock).run();
+CheckedLaunch::CheckedLaunch(const Launch& launch, const NDRange& range, const compiler::PreparedKernel& kernel,
+                             abi::LaunchHeader& launchBlock, const RaceSearch& search)
+    : launch(launch), range(range), kernel(kernel), plan(*kernel.checks), objects(launch, kernel, launchBlock) {
+  SwitchBoard(*this, launchBlock).run(search);
 }
 
 void CheckedLaunch::ruleOutRaces(abi::LaunchHeader& launchBlock) { SwitchBoard(*this, launchBlock).ruleOutRaces(); }

@@ -2,28 +2,29 @@
 
 #include "runtime/checks/launch_objects.h"
 #include "runtime/checks/proof/proof.h"
+#include "runtime/launch/launch_copy.h"
 
 namespace clscope::runtime {
 
 /// What the checks decide before a launch starts, and all of its workers share.
 struct CheckedLaunch {
   /// Turns on the checks that it cannot prove needless, and gives them their shadows.
-  CheckedLaunch(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock);
+  CheckedLaunch(const Launch& launch, const NDRange& range, const compiler::PreparedKernel& kernel,
+                abi::LaunchHeader& launchBlock, const RaceSearch& search);
 
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
 
   const Launch& launch;
+  const NDRange& range;  ///< As it runs, which may be in other groups than the launch's.
   const compiler::PreparedKernel& kernel;
   const compiler::CheckPlan& plan;
   LaunchObjects objects;
   std::shared_ptr<const Proof> proof;
 
-  /// Set if the launch is watched for races, and could spare later ones that.
-  std::optional<uint64_t> fingerprint;
-
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
-  bool watchesRaces = false;
+  bool screensRaces = false;
+  bool detectsRaces = false;  ///< Exactly.
   /// Whether work-items run one at a time, in the interpreter's order.
   bool isInOrder = false;
 };

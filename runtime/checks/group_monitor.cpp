@@ -12,8 +12,6 @@ namespace {
 using compiler::Site;
 using compiler::SiteKind;
 
-constexpr uint64_t kPieceBytes = sizeof(uint64_t);
-
 uint64_t taintOf(ObjectId object) {
   return uint64_t{1} << std::min(object, compiler::kFirstLocated + compiler::kElsewhere) % 64;
 }
@@ -22,10 +20,11 @@ uint64_t taintOf(ObjectId object) {
 
 GroupMonitor::GroupMonitor(CheckedLaunch& launch, abi::GroupHeader& groupBlock, std::span<std::byte> localMemory)
     : launch_(launch), group_(groupBlock), localMemory_(localMemory) {
-  if (launch.watchesRaces) {
-    races_ =
-        std::make_unique<RaceDetector>(launch.plan, launch.objects, launch.launch.range, launch.isInOrder, problems_);
+  if (launch.detectsRaces) {
+    races_ = std::make_unique<RaceDetector>(launch.plan, launch.objects, launch.range, launch.isInOrder, problems_);
   }
+  if (launch.screensRaces)
+    screen_ = std::make_unique<RaceScreen>(launch.plan, launch.objects, volume(launch.range.local));
   if (!launch.shadowsLocalMemory) return;
   localShadow_.resize(localMemory.size());
   for (const LaunchObject& object : launch.objects.planned()) {
@@ -39,6 +38,7 @@ void GroupMonitor::beginGroup() {
   histories_.clear();
   groupTaints_ = 0;
   if (races_) races_->beginGroup(std::to_array(group_.id));
+  if (screen_) screen_->beginGroup(accesses_);
   if (localShadow_.empty()) return;
   // What the last group left behind depends on the worker, and must not decide what a wrong kernel does.
   std::ranges::fill(localMemory_, std::byte{0});
@@ -83,7 +83,7 @@ void GroupMonitor::noteDivergence(std::span<const uint32_t> stops) {
 
   const int64_t arrived = std::ranges::count(team, *waiting);
   add({.fault = Fault::Divergence,
-       .other = Party{*absent, globalLinearId(launch_.launch.range, std::to_array(group_.id), &*absent - stops.data())},
+       .other = Party{*absent, globalLinearId(launch_.range, std::to_array(group_.id), &*absent - stops.data())},
        .indices = {arrived, std::ranges::count(team, *absent), std::ssize(team)},
        .count = static_cast<uint64_t>(arrived)},
       *waiting, &*waiting - stops.data());
@@ -122,31 +122,9 @@ ObjectId GroupMonitor::locate(uint64_t address) {
   return lastLocated_;
 }
 
-void GroupMonitor::log(const Access& access, uint64_t value) {
-  const LaunchObject& object = objectFor(access.object);
-  Storage* storage = object.storage;
-  if (storage == nullptr) return;
-  const uint64_t position = object.storageOffset + object.start + access.offset;
-  if (!storage->cellsRead.empty()) {
-    const auto begin = static_cast<int64_t>(position);
-    Bitmap& cells = launch_.plan.sites[access.site].writes() ? storage->cellsWritten : storage->cellsRead;
-    cells.setShared(storage->cellsOf({begin, begin + static_cast<int64_t>(access.size)}));
-  }
-  if (!storage->watchesRaces || !races_) return;
-  // A work-item that went astray still releases the locks that it holds.
-  if (isAstray(access.item) && launch_.plan.sites[access.site].scope == compiler::Scope::None) return;
-  for (uint64_t done = 0; done < access.size; done += kPieceBytes) {
-    races_->touch(storage, position + done, value, access.site, access.item, std::min(kPieceBytes, access.size - done));
-  }
-}
-
-void GroupMonitor::logBytes(const Access& access, const std::byte* value) {
-  for (uint64_t done = 0; done < access.size; done += kPieceBytes) {
-    const uint64_t size = std::min(kPieceBytes, access.size - done);
-    uint64_t piece = 0;
-    std::memcpy(&piece, value + done, size);
-    log({access.site, access.item, access.object, access.offset + done, size}, piece);
-  }
+void GroupMonitor::barrier(uint32_t fences) {
+  if (races_) races_->barrier(fences);
+  if (screen_) screen_->barrier(fences);
 }
 
 void GroupMonitor::unwrittenUse(SiteId site, uint32_t item, Origin origin) {
@@ -188,7 +166,7 @@ const LaunchObject& GroupMonitor::locatedObject(ObjectId id) {
 
 void GroupMonitor::add(Problem problem, SiteId site, uint32_t item) {
   if (!settings().checks.has(kindOf(problem.fault))) return;
-  problem.at = {site, globalLinearId(launch_.launch.range, std::to_array(group_.id), item)};
+  problem.at = {site, globalLinearId(launch_.range, std::to_array(group_.id), item)};
   problems_.add(problem, item);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/checks/checked_launch.h"
 #include "runtime/checks/problem_list.h"
 #include "runtime/checks/races/race_detector.h"
+#include "runtime/checks/races/race_screen.h"
 
 namespace clscope::runtime {
 
@@ -30,18 +31,22 @@ class GroupMonitor {
 
   bool allows(const Access& access, const Indices& indices);
   ObjectId locate(uint64_t address);
-  void log(const Access& access, uint64_t value);
-  void logBytes(const Access& access, const std::byte* value);
+  void log(const LaneAccesses& lanes);
+  void barrier(uint32_t fences);
   void unwrittenUse(SiteId site, uint32_t item, Origin origin);
   void badDivision(SiteId site, uint32_t item, bool isByZero);
   void interrupted(SiteId site, uint32_t item) { add({Fault::Hang}, site, item); }
   uint64_t asyncCopy(SiteId site, uint32_t item, compiler::hook::AsyncCopyCall& call);
-  /// Null unless the launch watches for races.
+  /// Each is null unless the launch uses it.
   RaceDetector* races() const { return races_.get(); }
+  RaceScreen* screen() const { return screen_.get(); }
+  /// How many were logged.
+  uint64_t accessCount() const { return accesses_; }
 
   /// Gives up on races, whose shadows are what takes memory.
   void runOutOfMemory() {
     races_.reset();
+    screen_.reset();
     ranOutOfMemory_ = true;
   }
 
@@ -72,6 +77,7 @@ class GroupMonitor {
   const LaunchObject& locatedObject(ObjectId id);
   void add(Problem problem, SiteId site, uint32_t item);
   void refuse(Fault fault, const Access& access, const Indices& indices);
+  void logExactly(const LaunchObject& object, const LaneAccesses& lanes);
   void noteDivergence(std::span<const uint32_t> stops);
 
   uint64_t allowedElements(SiteId site, const compiler::hook::AsyncCopyCall::Side& side,
@@ -86,6 +92,8 @@ class GroupMonitor {
   std::vector<uint8_t> localShadow_;
   ProblemList problems_;
   std::unique_ptr<RaceDetector> races_;
+  std::unique_ptr<RaceScreen> screen_;
+  uint64_t accesses_ = 0;
 
   // These three are for the present group.
   std::vector<History> histories_;

@@ -45,12 +45,18 @@ Word locateObject(Worker* worker, Word /*site*/, Word /*item*/, Word address) {
   return guarded(worker, [&](GroupMonitor& monitor) { return monitor.locate(address); });
 }
 
-void log(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word value) {
-  guarded(worker, [&](GroupMonitor& monitor) { monitor.log(accessOf(site, item, object, offset, size), value); });
+template <bool ValuesAreAddresses>
+void logLanes(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word mask, Word stride,
+              const Word* offsets, const Word* values) {
+  guarded(worker, [&](GroupMonitor& monitor) {
+    monitor.log({static_cast<SiteId>(site), static_cast<uint32_t>(item), static_cast<ObjectId>(object),
+                 ValuesAreAddresses, mask, size, offset, stride, offsets, values});
+  });
 }
 
-void logBytes(Worker* worker, Word site, Word item, Word object, Word offset, Word size, const std::byte* value) {
-  guarded(worker, [&](GroupMonitor& monitor) { monitor.logBytes(accessOf(site, item, object, offset, size), value); });
+template <bool IsAddress>
+void log(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word value) {
+  logLanes<IsAddress>(worker, site, item, object, offset, size, 1, 0, nullptr, &value);
 }
 
 void unwrittenUse(Worker* worker, Word site, Word item, Word origin) {
@@ -70,7 +76,7 @@ void fence(Worker* worker, Word site, Word item) {
 }
 
 void barrier(Worker* worker, Word /*site*/, Word /*item*/, Word fences) {
-  withRaces(worker, [&](RaceDetector& races) { races.barrier(fences); });
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.barrier(fences); });
 }
 
 void subGroupBarrier(Worker* worker, Word /*site*/, Word item, Word fences) {
@@ -93,8 +99,10 @@ std::span<const abi::HostFunction> checkHostFunctions() {
   static const std::array kFunctions{
       named(hook::kDoubtfulAccess, doubtfulAccess),
       named(hook::kLocate, locateObject),
-      named(hook::kLog, log),
-      named(hook::kLogBytes, logBytes),
+      named(hook::kLog, log<false>),
+      named(hook::kLogBytes, log<true>),
+      named(hook::kLogLanes, logLanes<false>),
+      named(hook::kLogLanesBytes, logLanes<true>),
       named(hook::kUnwrittenUse, unwrittenUse),
       named(hook::kBadDivision, badDivision),
       named(hook::kInterrupted, interrupted),

@@ -6,15 +6,16 @@
 #include "runtime/checks/describe.h"
 #include "runtime/checks/group_items.h"
 #include "runtime/checks/group_monitor.h"
-#include "runtime/checks/proof/precedents.h"
+#include "runtime/checks/races/choose_scrutiny.h"
 #include "runtime/launch/kernel_code.h"
+#include "runtime/launch/worker_pool.h"
 #include "support/terminal.h"
 
 namespace clscope::runtime {
 namespace {
 
 void addRacesBetweenGroups(const CheckedLaunch& launch, const Storage& storage, std::vector<Problem>& problems) {
-  const NDRange& range = launch.launch.range;
+  const NDRange& range = launch.range;
   const Size3 groups = range.groupCount();
   std::map<decltype(Problem().key()), std::pair<Problem, std::vector<uint64_t>>> races;
   storage.races.findRaces([&](uint64_t item) { return linearIndex(workItemOf(range, item).group, groups); },
@@ -71,14 +72,28 @@ void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& s
   });
 }
 
-void setPrecedent(const CheckedLaunch& launch) {
-  // Values that are only stored are no part of the fingerprint.
-  const auto dependsOnValues = [](const Storage& storage) {
-    return storage.hadEqualWrites || storage.races.hasSharedWrites();
-  };
-  if (launch.fingerprint && std::ranges::none_of(launch.objects.storages(), dependsOnValues)) {
-    addRaceFreePrecedent(*launch.fingerprint);
+std::vector<Problem> problemsOf(const CheckedLaunch& launch, std::span<WorkerChecks* const> workers) {
+  std::vector<Problem> problems;
+  for (const WorkerChecks* worker : workers) worker->monitor().problems().appendTo(problems);
+  if (std::ranges::any_of(workers, [](const WorkerChecks* worker) { return worker->monitor().ranOutOfMemory(); })) {
+    printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name +
+                 "', and may have missed faults");
   }
+  problems = merged(std::move(problems));
+  for (const Storage& storage : launch.objects.storages()) {
+    if (storage.scrutiny == Scrutiny::Exact) addRacesBetweenGroups(launch, storage, problems);
+  }
+  std::ranges::sort(problems, {}, &Problem::key);
+  return problems;
+}
+
+/// Both lists are sorted. Of problems with one key, the winner's is kept.
+void unite(std::vector<Problem>& problems, const std::vector<Problem>& winners) {
+  std::erase_if(problems, [&](const Problem& problem) {
+    return std::ranges::binary_search(winners, problem.key(), {}, &Problem::key);
+  });
+  problems.insert(problems.end(), winners.begin(), winners.end());
+  std::ranges::sort(problems, {}, &Problem::key);
 }
 
 void markWritten(const LaunchObject& object) {
@@ -166,40 +181,56 @@ Finding WorkerChecks::describeProblem(size_t index) const {
 
 std::span<const uint8_t> WorkerChecks::writtenLocalMemory() const { return monitor_->writtenLocalMemory(); }
 
-LaunchChecks::LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock)
-    : state_(std::make_unique<CheckedLaunch>(launch, kernel, launchBlock)) {}
+uint64_t WorkerChecks::accessCount() const { return monitor_->accessCount(); }
+
+LaunchChecks::LaunchChecks(const Launch& launch, const NDRange& range, const compiler::PreparedKernel& kernel,
+                           abi::LaunchHeader& launchBlock, const RaceSearch& search)
+    : state_(std::make_unique<CheckedLaunch>(launch, range, kernel, launchBlock, search)) {}
 
 LaunchChecks::~LaunchChecks() = default;
 
 bool LaunchChecks::needsOrder() const { return state_->isInOrder; }
 
-bool LaunchChecks::watchesRaces() const { return state_->watchesRaces; }
+bool LaunchChecks::watchesRaces() const { return state_->screensRaces || state_->detectsRaces; }
 
 void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
 
+std::optional<LaunchCopy> LaunchChecks::copyForSecondRun() const {
+  if (!state_->screensRaces) return std::nullopt;
+  return LaunchCopy(state_->launch, writtenRangesOf(state_->objects));
+}
+
+std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> workers) const {
+  if (!state_->screensRaces) return std::nullopt;
+  constexpr uint64_t kAccessesWorthSharing = 1 << 16;
+  const bool isLarge = !workers.empty() && workers.front()->accessCount() > kAccessesWorthSharing;
+  parallelFor(workers.size(), isLarge ? 1 : workers.size(), [&](unsigned /*thread*/, uint64_t begin, uint64_t end) {
+    for (const WorkerChecks* worker : workers.subspan(begin, end - begin)) {
+      if (RaceScreen* screen = worker->monitor().screen()) screen->flush();
+    }
+  });
+  RaceSearch search{.others = Scrutiny::None};
+  for (const Storage& storage : state_->objects.storages()) {
+    search.byStorage.push_back(storage.isScreened() ? storage.summary->needed() : Scrutiny::None);
+  }
+  return std::ranges::max(search.byStorage) == Scrutiny::None ? std::nullopt : std::optional(search);
+}
+
+void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {
+  unite(adopted_, problemsOf(*again.state_, itsWorkers));
+}
+
 std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& result) {
   CheckedLaunch& launch = *state_;
-  std::vector<Problem> problems;
   std::set<ObjectId> shortChanged;
   bool isIncomplete = result.abandoned;
-  bool ranOutOfMemory = false;
   for (const WorkerChecks* worker : workers) {
     const GroupMonitor& monitor = worker->monitor();
-    monitor.problems().appendTo(problems);
     shortChanged.insert(monitor.shortChanged().begin(), monitor.shortChanged().end());
     isIncomplete |= monitor.hasAbandonedGroup();
-    ranOutOfMemory |= monitor.ranOutOfMemory();
   }
-  if (ranOutOfMemory) {
-    printWarning("the checks ran out of memory in kernel '" + launch.kernel.info->name +
-                 "', and may have missed faults");
-  }
-  problems = merged(std::move(problems));
-  for (const Storage& storage : launch.objects.storages()) {
-    if (storage.watchesRaces) addRacesBetweenGroups(launch, storage, problems);
-  }
-  std::ranges::sort(problems, {}, &Problem::key);
-  if (!isIncomplete && !ranOutOfMemory && problems.empty()) setPrecedent(launch);
+  std::vector<Problem> problems = problemsOf(launch, workers);
+  unite(problems, adopted_);
   removeConsequences(launch, shortChanged, problems);
 
   for (const Problem& problem : problems) {

@@ -1,18 +1,21 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "compiler/abi.h"
 #include "compiler/prepared_kernel.h"
+#include "runtime/checks/races/scrutiny.h"
 #include "runtime/findings/finding.h"
-#include "runtime/launch/launch.h"
+#include "runtime/launch/launch_copy.h"
 
 namespace clscope::runtime {
 
 class GroupMonitor;
 class LaunchChecks;
 struct CheckedLaunch;
+struct Problem;
 
 /// The checks' state on one worker thread, for one launch.
 class WorkerChecks {
@@ -32,6 +35,9 @@ class WorkerChecks {
   /// One byte for each of local memory's, in which a set bit stands for a written one. Empty if that is not tracked.
   std::span<const uint8_t> writtenLocalMemory() const;
 
+  /// How many accesses were watched one by one.
+  uint64_t accessCount() const;
+
   GroupMonitor& monitor() const { return *monitor_; }
 
  private:
@@ -42,7 +48,8 @@ class WorkerChecks {
 class LaunchChecks {
  public:
   /// Fills the checks' fields of the launch block, whose header and arguments are already set.
-  LaunchChecks(const Launch& launch, const compiler::PreparedKernel& kernel, abi::LaunchHeader& launchBlock);
+  LaunchChecks(const Launch& launch, const NDRange& range, const compiler::PreparedKernel& kernel,
+               abi::LaunchHeader& launchBlock, const RaceSearch& search);
   ~LaunchChecks();
 
   /// Whether the launch must run on one worker, one work-item at a time.
@@ -53,6 +60,13 @@ class LaunchChecks {
   /// For debuggable code, which allows no proof of its own. Call it before there is a worker.
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
 
+  /// Call it before the launch runs. Empty unless the launch is screened, and so may have to run again.
+  std::optional<LaunchCopy> copyForSecondRun() const;
+  /// Call it after the launch has run. Gives what a second run must look for, if the screen left a doubt.
+  std::optional<RaceSearch> doubts(std::span<WorkerChecks* const> workers) const;
+  /// Takes over what a second run has found.
+  void adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers);
+
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
 
@@ -60,6 +74,7 @@ class LaunchChecks {
   friend class WorkerChecks;
 
   std::unique_ptr<CheckedLaunch> state_;
+  std::vector<Problem> adopted_;
 };
 
 /// The host functions that instrumented code calls. Their first argument is the Worker, whose checks() they use.

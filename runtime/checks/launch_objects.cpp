@@ -137,8 +137,10 @@ ObjectId LaunchObjects::locate(uint64_t address) {
   if (storages_.size() != storageCount) {
     Storage& storage = *object.storage;
     noteUse(storage, *object.plan, object.plan->granule);
-    storage.watchesRaces = storage.isWritten && settings().checks.has(FindingKind::DataRace);
-    if (storage.watchesRaces) storage.races.reserve(storage.cellCount());
+    if (storage.isWritten && settings().checks.has(FindingKind::DataRace)) {
+      storage.scrutiny = Scrutiny::Exact;
+      storage.races.reserve(storage.cellCount());
+    }
     if (launch_.wantsFootprint && storage.allocation) storage.recordFootprint();
   }
   return known->second;

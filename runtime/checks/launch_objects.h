@@ -8,6 +8,7 @@
 #include "compiler/prepared_kernel.h"
 #include "runtime/checks/bitmap.h"
 #include "runtime/checks/races/launch_shadow.h"
+#include "runtime/checks/races/screen_summary.h"
 #include "runtime/launch/launch.h"
 
 namespace clscope::runtime {
@@ -26,10 +27,13 @@ struct Storage {
   /// Accesses are told apart in cells of 1 << cellShift bytes.
   unsigned cellShift = 2;
 
-  bool watchesRaces = false;
+  Scrutiny scrutiny = Scrutiny::None;
+  /// These three are set if it is screened.
+  bool hasPlainReads = false;
+  bool hasPlainWrites = false;
+  bool hasAtomics = false;
+  std::unique_ptr<ScreenSummary> summary;
   LaunchShadow races;
-  /// Whether two work-items wrote one cell without a race, only because they stored the same value.
-  std::atomic<bool> hadEqualWrites = false;
   /// The cells touched, if the footprint is recorded as the launch runs.
   Bitmap cellsRead;
   Bitmap cellsWritten;
@@ -37,7 +41,8 @@ struct Storage {
 
   Span cellsOf(Span bytes) const { return {bytes.begin >> cellShift, ((bytes.end - 1) >> cellShift) + 1}; }
   uint64_t cellCount() const { return (size >> cellShift) + 1; }
-  bool isLogged() const { return watchesRaces || !cellsRead.empty(); }
+  bool isScreened() const { return scrutiny == Scrutiny::Screen || scrutiny == Scrutiny::ScreenValues; }
+  bool isLogged() const { return scrutiny != Scrutiny::None || !cellsRead.empty(); }
   void recordFootprint();
 };
 

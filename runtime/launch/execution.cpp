@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <map>
 
+#include "compiler/instrument/check_plan.h"
 #include "runtime/checks/launch_checks.h"
 #include "runtime/launch/group_size.h"
 #include "runtime/launch/launch_block.h"
@@ -34,6 +35,17 @@ void assumeWritten(const std::vector<Argument>& arguments) {
   }
 }
 
+bool mayRegroup(const compiler::PreparedKernel& kernel, const NDRange& range) {
+  if (kernel.observesGroups || !kernel.checks) return !kernel.observesGroups;
+  // Larger groups make the proof slower, so checked code is only spared those that cannot fill a vector.
+  constexpr uint64_t kFewItems = 16;
+  const auto hasScopeOfGroup = [](const compiler::Site& site) {
+    return site.scope == compiler::Scope::SubGroup || site.scope == compiler::Scope::WorkGroup;
+  };
+  return !kernel.options.debuggable && range.local[0] < kFewItems && volume(range.local) < 4 * kFewItems &&
+         std::ranges::none_of(kernel.checks->sites, hasScopeOfGroup);
+}
+
 }  // namespace
 
 std::span<const abi::HostFunction> hostFunctions() {
@@ -45,15 +57,16 @@ std::span<const abi::HostFunction> hostFunctions() {
   return functions;
 }
 
-Execution::Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel)
+Execution::Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel,
+                     const RaceSearch& search)
     : launch_(launch),
       kernel_(std::move(kernel)),
-      range_(kernel_->observesGroups || kernel_->checks ? launch.range : regroupForSpeed(launch.range)),
+      range_(mayRegroup(*kernel_, launch.range) ? regroupForSpeed(launch.range) : launch.range),
       groupCount_(volume(range_.groupCount())),
       launchBlock_(makeLaunchBlock(*kernel_, range_, launch.arguments)),
       workers_(workerCount()) {
   launchBlock().interruptFlag = reinterpret_cast<uintptr_t>(&interrupted_);
-  if (kernel_->checks) checks_ = std::make_unique<LaunchChecks>(launch, *kernel_, launchBlock());
+  if (kernel_->checks) checks_ = std::make_unique<LaunchChecks>(launch, range_, *kernel_, launchBlock(), search);
 }
 
 Execution::~Execution() = default;
@@ -66,6 +79,14 @@ Worker& Execution::worker(unsigned index) {
 
 unsigned Execution::workersUsed() const {
   return std::ranges::count_if(workers_, [](const std::unique_ptr<Worker>& worker) { return worker != nullptr; });
+}
+
+std::vector<WorkerChecks*> Execution::workerChecks() const {
+  std::vector<WorkerChecks*> checks;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (worker) checks.push_back(&worker->checks());
+  }
+  return checks;
 }
 
 bool Execution::needsOrder() const { return checks_ && checks_->needsOrder(); }
@@ -100,12 +121,7 @@ LaunchResult Execution::finish() {
   LaunchResult result{.abandoned = interrupted()};
   if (!kernel_->options.checked) assumeWritten(launch_.arguments);
   if (!checks_) return result;
-
-  std::vector<WorkerChecks*> workerChecks;
-  for (const std::unique_ptr<Worker>& worker : workers_) {
-    if (worker) workerChecks.push_back(&worker->checks());
-  }
-  for (const Finding& finding : checks_->finish(workerChecks, result)) report(finding);
+  for (const Finding& finding : checks_->finish(workerChecks(), result)) report(finding);
   return result;
 }
 

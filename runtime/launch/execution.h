@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/prepared_kernel.h"
+#include "runtime/checks/races/scrutiny.h"
 #include "runtime/findings/finding.h"
 #include "runtime/launch/block.h"
 #include "runtime/launch/launch.h"
@@ -18,7 +19,8 @@ class LaunchChecks;
 /// The state of a launch while it runs: its launch block, its checks and its workers.
 class Execution {
  public:
-  Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel);
+  Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel,
+            const RaceSearch& search = {});
   ~Execution();
 
   const Launch& launch() const { return launch_; }
@@ -36,6 +38,8 @@ class Execution {
   /// Made on first use. `index` is below workerCount(), and belongs to one thread.
   Worker& worker(unsigned index);
   unsigned workersUsed() const;
+  /// Only for instrumented kernels.
+  std::vector<WorkerChecks*> workerChecks() const;
 
   /// Makes interruptible code leave its loops, and workers start no more groups. Safe in a signal handler.
   void interrupt() { interrupted_.store(1); }

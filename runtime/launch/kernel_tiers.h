@@ -6,6 +6,7 @@
 
 #include "compiler/jit/jit.h"
 #include "runtime/launch/execution.h"
+#include "runtime/launch/race_experience.h"
 #include "runtime/launch/tuner.h"
 
 namespace clscope::interpreter {
@@ -37,6 +38,7 @@ class KernelTiers {
 
   const std::shared_ptr<const compiler::PreparedKernel>& kernel() const { return kernel_; }
   std::shared_ptr<const interpreter::Code> bytecode();
+  RaceExperience& raceExperience() { return raceExperience_; }
 
   /// Compiles, unless `mayInterpret` and the launch looks short enough to end before a compilation would.
   Choice choose(const Execution& execution, bool mayInterpret);
@@ -47,6 +49,7 @@ class KernelTiers {
   const std::shared_ptr<Variant>& variantFor(const Execution& execution);
 
   std::shared_ptr<const compiler::PreparedKernel> kernel_;
+  RaceExperience raceExperience_;
   std::mutex mutex_;
   std::shared_ptr<const interpreter::Code> bytecode_;
   compiler::Specialiser specialiser_;

@@ -8,6 +8,7 @@
 
 #include "interpreter/interpreter.h"
 #include "interpreter/trial.h"
+#include "runtime/checks/launch_checks.h"
 #include "runtime/launch/kernel_code.h"
 #include "runtime/launch/kernel_tiers.h"
 #include "runtime/launch/launch_debugger.h"
@@ -15,6 +16,7 @@
 #include "runtime/launch/stopwatch.h"
 #include "runtime/launch/watchdog.h"
 #include "runtime/launch/worker_pool.h"
+#include "support/terminal.h"
 
 namespace clscope::runtime {
 namespace {
@@ -92,7 +94,7 @@ bool tryInterpreter(Execution& execution, KernelTiers& tiers, double allowance) 
   return true;
 }
 
-void runCompiled(Execution& execution, KernelTiers& tiers, const KernelTiers::Choice& choice) {
+void runCompiled(Execution& execution, KernelTiers& tiers, const KernelTiers::Choice& choice, bool isTypical) {
   // Less work than this is done before another thread could take it over.
   constexpr double kSecondsWorthSharing = 3e-6;
   const double perGroup = choice.secondsPerItem * static_cast<double>(volume(execution.range().local));
@@ -102,37 +104,74 @@ void runCompiled(Execution& execution, KernelTiers& tiers, const KernelTiers::Ch
   const unsigned threads = spreadGroups(execution, grain, [&](unsigned index, uint64_t begin, uint64_t end) {
     execution.worker(index).runGroups(*choice.code, begin, end);
   });
-  tiers.recordCompiled(choice, execution, stopwatch.seconds(), threads);
+  if (isTypical) tiers.recordCompiled(choice, execution, stopwatch.seconds(), threads);
 }
 
-/// Runs the launch in the tier that suits it.
-LaunchResult runInTiers(const Launch& launch, ProfileSample& sample) {
-  const auto compiling = [&](auto step) {
-    const Stopwatch stopwatch;
-    auto result = step();
-    sample.compilingSeconds += stopwatch.seconds();
-    return result;
-  };
-  const compiler::PrepareOptions options{.checked = launch.mode != Mode::Fast,
-                                         .interruptible = settings().timeoutSeconds.has_value()};
-  KernelTiers& tiers = *compiling([&] { return &launch.code->tiers(options); });
-  std::optional<Execution> execution(std::in_place, launch, tiers.kernel());
-  if (settings().engine == Engine::Interpreter) {
-    runInterpreted(*execution, tiers);
+class LaunchRunner {
+ public:
+  LaunchRunner(const Launch& launch, ProfileSample& sample)
+      : launch_(launch), sample_(sample), tiers_(*compiling([&] {
+          return &launch.code->tiers(
+              {.checked = launch.mode != Mode::Fast, .interruptible = settings().timeoutSeconds.has_value()});
+        })) {}
+
+  LaunchResult run() {
+    RaceExperience& experience = tiers_.raceExperience();
+    const RaceSearch search = launch_.mode == Mode::Fast ? RaceSearch{} : experience.searchFor(launch_.range);
+    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
+    const bool watchesRaces = execution->checks() != nullptr && execution->checks()->watchesRaces();
+    const std::optional<LaunchCopy> before = watchesRaces ? execution->checks()->copyForSecondRun() : std::nullopt;
+    runInTier(execution, launch_, search);
+    if (watchesRaces) experience.noteAccesses(execution->workerChecks());
+    if (before && !execution->interrupted()) settleDoubts(*execution, *before);
     return execution->finish();
   }
-  // A profile should show the code that a long run would get.
-  const bool mayInterpret = settings().engine == Engine::Auto && !settings().profile;
-  KernelTiers::Choice choice = compiling([&] { return tiers.choose(*execution, mayInterpret); });
-  if (!choice.code) {
-    if (tryInterpreter(*execution, tiers, choice.secondsToInterpret)) return execution->finish();
-    execution.emplace(launch, tiers.kernel());
-    choice = compiling([&] { return tiers.choose(*execution, false); });
+
+ private:
+  template <typename Step>
+  std::invoke_result_t<Step> compiling(Step step) {
+    const Stopwatch stopwatch;
+    auto result = step();
+    sample_.compilingSeconds += stopwatch.seconds();
+    return result;
   }
-  runCompiled(*execution, tiers, choice);
-  sample.code = std::move(choice.code);
-  return execution->finish();
-}
+
+  /// Runs it in the tier that suits it. A start that is taken back makes the execution anew.
+  void runInTier(std::optional<Execution>& execution, const Launch& launch, const RaceSearch& search) {
+    if (settings().engine == Engine::Interpreter) return runInterpreted(execution.value(), tiers_);
+    // A profile should show the code that a long run would get.
+    const bool mayInterpret = settings().engine == Engine::Auto && !settings().profile;
+    KernelTiers::Choice choice = compiling([&] { return tiers_.choose(*execution, mayInterpret); });
+    if (!choice.code) {
+      if (tryInterpreter(execution.value(), tiers_, choice.secondsToInterpret)) return;
+      execution.emplace(launch, tiers_.kernel(), search);
+      choice = compiling([&] { return tiers_.choose(*execution, false); });
+    }
+    const bool isFirstRun = &launch == &launch_;
+    runCompiled(execution.value(), tiers_, choice, isFirstRun);
+    if (isFirstRun) sample_.code = std::move(choice.code);
+  }
+
+  /// Runs the launch again on copies, each time looking more closely at the memory that may have a race.
+  void settleDoubts(Execution& first, const LaunchCopy& before) {
+    std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
+    while (search) {
+      tiers_.raceExperience().noteDoubts(*search);
+      const Launch copy = before.make();
+      std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
+      runInTier(again, copy, *search);
+      first.checks()->adopt(*again->checks(), again->workerChecks());
+      if (again->interrupted()) {
+        return printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
+      }
+      search = again->checks()->doubts(again->workerChecks());
+    }
+  }
+
+  const Launch& launch_;
+  ProfileSample& sample_;
+  KernelTiers& tiers_;
+};
 
 }  // namespace
 
@@ -146,7 +185,7 @@ LaunchResult runLaunch(const Launch& launch) {
   }
   ProfileSample sample;
   const Stopwatch stopwatch;
-  LaunchResult result = runInTiers(launch, sample);
+  LaunchResult result = LaunchRunner(launch, sample).run();
   if (settings().profile) {
     sample.seconds = stopwatch.seconds();
     addToProfile(*launch.code, sample);

@@ -99,11 +99,6 @@ void LaunchShadow::add(std::span<const Visit> visits) {
   for (const Visit& visit : visits) page->add(visit);
 }
 
-bool LaunchShadow::hasSharedWrites() const {
-  return std::ranges::any_of(
-      pages_, [](const Page* page) { return page != nullptr && !page->second[indexOf(Role::Write)].empty(); });
-}
-
 void LaunchShadow::findRaces(const std::function<uint64_t(uint64_t)>& groupOf, const RaceHandler& handle) const {
   for (size_t index = 0; index < pages_.size(); ++index) {
     const Page* page = pages_[index].load();

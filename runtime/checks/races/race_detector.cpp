@@ -71,7 +71,6 @@ RaceDetector::RaceDetector(const compiler::CheckPlan& plan, const LaunchObjects&
       hasNarrowAtomics_(hasNarrowAtomics(plan)),
       subGroupShift_(std::countr_zero(settings().subGroupSize)),
       problems_(problems),
-      screen_(plan, objects),
       subGroupBarriers_(subGroupOf(volume(range.local)) + 1) {}
 
 void RaceDetector::beginGroup(const Size3& group) {
@@ -98,16 +97,13 @@ void RaceDetector::beginGroup(const Size3& group) {
 void RaceDetector::endGroup(bool isComplete) {
   // Work-items that missed a barrier would seem to race with those that wait at it.
   if (!isComplete) log_.clear();
-  screenLocalLog();
   judgeLog();
   if (isComplete && !isInOrder_ && volume(range_.groupCount()) > 1) handOverGroup();
 }
 
 void RaceDetector::barrier(uint32_t fences) {
-  const bool closesLocal = (fences & compiler::kLocalFence) != 0;
-  if (closesLocal) screenLocalLog();
   judgeLog();
-  if (closesLocal && pendingCopies_.empty()) local_.clear();
+  if ((fences & compiler::kLocalFence) != 0 && pendingCopies_.empty()) local_.clear();
   barriers_.pass(++time_, fences);
   if (sync_) sync_->barrier(time_, fences);
 }
@@ -129,12 +125,6 @@ void RaceDetector::beginAsyncCopy(uint64_t event) {
 void RaceDetector::waitFor(uint64_t event) {
   judgeLog();
   std::erase_if(pendingCopies_, [&](const auto& copy) { return copy.second == event; });
-}
-
-/// Call it where nothing that follows can race with the accesses to local memory in the log.
-void RaceDetector::screenLocalLog() {
-  if (hasSubGroupBarriers_ || !local_.blocks().empty() || !screen_.isHarmless(log_)) return;
-  std::erase_if(log_, [](const Touching& touching) { return touching.storage->isLocal; });
 }
 
 void RaceDetector::judgeLog() {
@@ -211,9 +201,7 @@ bool RaceDetector::isRace(const Cell& cell, Role earlierRole, Stamp earlier, Rol
   if (!conflict(earlierRole, role) && (!hasNarrowAtomics_ || isInScope(earlier, now))) return false;
   if (isOrdered(earlier, now.item, cell.block.storage->isLocal)) return false;
   if (earlierRole != Role::Write || role != Role::Write) return true;
-  if ((cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value) return true;
-  if (std::atomic<bool>& flag = cell.block.storage->hadEqualWrites; !flag) flag = true;
-  return false;
+  return (cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value;
 }
 
 void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t value) {

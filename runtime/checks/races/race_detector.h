@@ -2,10 +2,19 @@
 
 #include "runtime/checks/launch_objects.h"
 #include "runtime/checks/problem_list.h"
-#include "runtime/checks/races/local_screen.h"
 #include "runtime/checks/races/sync_order.h"
 
 namespace clscope::runtime {
+
+/// Up to eight bytes that a work-item touches.
+struct Touching {
+  Storage* storage;  ///< Null for a sub-group's barrier, whose fence flags are the value.
+  uint64_t position;
+  uint64_t value;  ///< What a plain write stores, or whether a compare-and-swap swapped.
+  SiteId site;
+  uint16_t item;
+  uint16_t size;
+};
 
 /// Finds the races within each work-group that one worker runs, and hands each group's accesses to global memory on to
 /// their storage's LaunchShadow.
@@ -57,7 +66,6 @@ class RaceDetector {
     unsigned index;
   };
 
-  void screenLocalLog();
   void judgeLog();
   void sortLog();
   void judge(const Touching& touching);
@@ -84,7 +92,6 @@ class RaceDetector {
   std::vector<Touching> log_;
   std::vector<Touching> sorted_;
   bool hasSubGroupBarriers_ = false;  ///< In the log.
-  LocalScreen screen_;
   GroupShadow local_;
   GroupShadow global_;
 

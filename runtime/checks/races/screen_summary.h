@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+
+#include "runtime/checks/races/scrutiny.h"
+
+namespace clscope::runtime {
+
+/// Zero-filled. The pages of a large one take no memory until they are touched.
+template <typename T>
+class SparseArray {
+ public:
+  SparseArray() = default;
+  explicit SparseArray(size_t count) : elements_(static_cast<T*>(std::calloc(count, sizeof(T)))) {
+    if (!elements_) throw std::bad_alloc();
+  }
+
+  T& operator[](size_t index) const { return elements_.get()[index]; }
+  explicit operator bool() const { return elements_ != nullptr; }
+
+ private:
+  std::unique_ptr<T, decltype([](T* elements) { std::free(static_cast<void*>(elements)); })> elements_;
+};
+
+/// What the groups that have ended did to one screened storage, in a few bits for each cell. Whatever order they come
+/// in, the second of two that conflict raises a doubt.
+class ScreenSummary {
+ public:
+  static constexpr unsigned kPageShift = 8;
+  static constexpr unsigned kPageCells = 1U << kPageShift;
+
+  /// Each is an array over one page's cells, in which 0 means no, or is null if all are 0.
+  struct Page {
+    const uint32_t* read;
+    const uint32_t* written;
+    const uint32_t* atomic;
+    const uint32_t* mixed;   ///< Different values were written.
+    const uint32_t* values;  ///< The last that was written. Null if they are not kept.
+  };
+
+  explicit ScreenSummary(uint64_t cellCount, bool keepsValues);
+
+  uint64_t pageCount() const { return pageCount_; }
+  /// Takes in what some groups did, which no earlier call has spoken of. Any thread may call it.
+  void add(uint64_t number, const Page& page);
+
+  /// Asks for a second run at this level, at least.
+  void doubt(Scrutiny needed);
+  Scrutiny needed() const { return needed_; }
+
+ private:
+  using Bits = std::array<uint32_t, kPageCells / 32>;
+
+  struct PageBits {
+    Bits read;
+    Bits written;
+    Bits atomic;
+    Bits mixed;
+  };
+
+  bool mergeValues(uint64_t firstCell, const uint32_t* values, uint32_t written, uint32_t writtenBefore);
+
+  uint64_t pageCount_;
+  SparseArray<PageBits> pages_;
+  SparseArray<uint32_t> values_;
+  struct alignas(64) Lock : std::mutex {};
+  std::array<Lock, 16> locks_;
+  std::atomic<Scrutiny> needed_ = Scrutiny::None;
+};
+
+}  // namespace clscope::runtime
