@@ -169,11 +169,8 @@ inline constexpr const char* kLocate = "__clscope_host_locate";
 inline constexpr const char* kLog = "__clscope_host_log";
 /// object, offset, size, and the address of the value written.
 inline constexpr const char* kLogBytes = "__clscope_host_log_bytes";
-/// What vector code calls instead of those two, for consecutive work-items from this one on: object, the first's
-/// offset, size, a mask of those that take part, the step between offsets, an array of offsets that replaces those two
-/// unless it is null, and an array of the last arguments, which is null if they are 0.
+/// Vector code calls this instead of those two, with only the worker and the address of a LaneAccesses.
 inline constexpr const char* kLogLanes = "__clscope_host_log_lanes";
-inline constexpr const char* kLogLanesBytes = "__clscope_host_log_lanes_bytes";
 /// origin.
 inline constexpr const char* kUnwrittenUse = "__clscope_host_unwritten_use";
 /// Whether the divisor is zero.
@@ -188,6 +185,22 @@ inline constexpr const char* kSubGroupBarrier = "__clscope_host_sub_group_barrie
 inline constexpr const char* kAsyncCopy = "__clscope_host_async_copy";
 /// event. The site means nothing.
 inline constexpr const char* kAsyncWait = "__clscope_host_async_wait";
+
+/// What consecutive work-items touch at one site. They are the lanes of a vector, or one work-item alone.
+struct LaneAccesses {
+  uint64_t site;
+  uint64_t firstItem;
+  uint64_t object;
+  uint64_t size;
+  uint64_t offset;    ///< Lane 0's.
+  uint64_t mask = 1;  ///< A bit for each lane that takes part.
+  uint64_t stride = 0;
+  const uint64_t* offsets = nullptr;  ///< By lane. Unless it is null, it replaces `offset` and `stride`.
+  const uint64_t* values = nullptr;   ///< By lane: the last argument of kLog or kLogBytes. Null for zeros.
+  uint64_t valuesAreAddresses = 0;
+
+  uint64_t offsetOf(unsigned lane) const { return offsets == nullptr ? offset + lane * stride : offsets[lane]; }
+};
 
 struct AsyncCopyCall {
   struct Side {

@@ -75,26 +75,28 @@ class LogEmitter {
   void call(unsigned firstLane, unsigned lanes, Value* offset, int64_t stride, Value* offsets) {
     const auto base = [&](Operand operand) { return builder_.baseOf(scalar_.getArgOperand(operand)); };
     const bool areAddresses = calls(scalar_, hook::kLogBytes);
-    const std::array<Value*, 10> arguments{
-        base(Worker),
+    Type* word = builder_.getInt64Ty();
+    const std::array<Value*, sizeof(hook::LaneAccesses) / sizeof(uint64_t)> fields{
         base(SiteOperand),
         builder_.CreateAdd(base(Item), builder_.getInt64(firstLane)),
         base(Object),
-        offset,
         base(Size),
+        offset,
         builder_.CreateAnd(builder_.CreateLShr(mask_, firstLane), maskTrailingOnes<uint64_t>(lanes)),
         builder_.getInt64(stride),
         offsets,
-        values_ == nullptr ? null_ : builder_.CreateConstGEP1_32(builder_.getInt64Ty(), values_, firstLane)};
-    const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+        values_ == nullptr ? null_ : builder_.CreateConstGEP1_32(word, values_, firstLane),
+        builder_.getInt64(areAddresses ? 1 : 0)};
+    AllocaInst* record = builder_.newVariable(ArrayType::get(word, fields.size()));
+    for (const auto [index, field] : enumerate(fields)) {
+      builder_.CreateStore(field, builder_.CreateConstGEP1_32(word, record, index));
+    }
     Module& module = *builder_.GetInsertBlock()->getModule();
-    CallInst* log =
-        builder_.CreateCall(module.getOrInsertFunction(areAddresses ? hook::kLogLanesBytes : hook::kLogLanes,
-                                                       FunctionType::get(builder_.getVoidTy(), types, false)),
-                            arguments);
-    log->setDoesNotThrow();
-    if (areAddresses) return;
-    log->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() | MemoryEffects::argMemOnly(ModRefInfo::Ref));
+    const FunctionCallee log =
+        module.getOrInsertFunction(hook::kLogLanes, builder_.getVoidTy(), word, record->getType());
+    CallInst* call = builder_.CreateCall(log, {base(Worker), record});
+    call->setDoesNotThrow();
+    call->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() | MemoryEffects::readOnly());
   }
 
   LaneBuilder& builder_;

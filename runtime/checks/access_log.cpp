@@ -13,7 +13,7 @@ void addToFootprint(const LaunchObject& object, bool writes, const LaneAccesses&
     (writes ? storage.cellsWritten : storage.cellsRead)
         .setShared(storage.cellsOf({begin, begin + static_cast<int64_t>(size)}));
   };
-  if (lanes.isDense()) {
+  if (isOneSpan(lanes)) {
     add(std::countr_zero(lanes.mask), lanes.size * std::popcount(lanes.mask));
   } else {
     forEachLane(lanes.mask, [&](unsigned lane) { add(lane, lanes.size); });
@@ -22,14 +22,14 @@ void addToFootprint(const LaunchObject& object, bool writes, const LaneAccesses&
 
 }  // namespace
 
-void GroupMonitor::log(const LaneAccesses& lanes) {
+void GroupMonitor::logSlowly(const LaneAccesses& lanes) {
   const LaunchObject& object = objectFor(lanes.object);
   Storage* storage = object.storage;
-  if (storage == nullptr || lanes.mask == 0 || lanes.size == 0) return;
+  if (storage == nullptr || lanes.size == 0) return;
   accesses_ += std::popcount(lanes.mask);
   if (!storage->cellsRead.empty()) addToFootprint(object, launch_.plan.sites[lanes.site].writes(), lanes);
   if (storage->isScreened()) {
-    if (screen_) screen_->touch(object, lanes);
+    if (screen_) screen_->touch(lanes);
   } else if (storage->scrutiny == Scrutiny::Exact && races_) {
     logExactly(object, lanes);
   }
@@ -45,7 +45,7 @@ void GroupMonitor::logExactly(const LaunchObject& object, const LaneAccesses& la
     const uint64_t position = object.storageOffset + object.start + lanes.offsetOf(lane);
     for (uint64_t done = 0; done < lanes.size; done += kPieceBytes) {
       const uint64_t size = std::min(kPieceBytes, lanes.size - done);
-      races_->touch(object.storage, position + done, lanes.valueOf(lane, done, size), lanes.site, item, size);
+      races_->touch(object.storage, position + done, valueOf(lanes, lane, done, size), lanes.site, item, size);
     }
   });
 }

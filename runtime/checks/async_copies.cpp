@@ -53,9 +53,8 @@ void GroupMonitor::followAsyncCopy(SiteId site, const AsyncCopyCall& call, uint6
     };
     const Access from = part(site, call.from);
     const Access to = part(site + 1, call.to);
-    const auto bytes = reinterpret_cast<uint64_t>(dataAt(from));
-    log({.site = from.site, .firstItem = from.item, .object = from.object, .size = size, .offset = from.offset});
-    if (bytes != 0) log({to.site, to.item, to.object, true, 1, size, to.offset, 0, nullptr, &bytes});
+    log(from, 0, /*isAddress=*/false);
+    if (const std::byte* bytes = dataAt(from)) log(to, reinterpret_cast<uint64_t>(bytes), /*isAddress=*/true);
 
     const uint8_t* source = shadowAt(from);
     if (uint8_t* target = shadowAt(to); target != nullptr && source != nullptr) {

@@ -31,7 +31,24 @@ class GroupMonitor {
 
   bool allows(const Access& access, const Indices& indices);
   ObjectId locate(uint64_t address);
-  void log(const LaneAccesses& lanes);
+  void log(const LaneAccesses& lanes) {
+    if (lanes.mask == 0) return;
+    if (!screen_ || !screen_->suffices(lanes.object)) return logSlowly(lanes);
+    accesses_ += screen_->touch(lanes);
+  }
+  [[gnu::always_inline]] void log(const Access& access, uint64_t value, bool isAddress) {
+    if (!screen_ || !screen_->suffices(access.object)) {
+      return logSlowly({.site = access.site,
+                        .firstItem = access.item,
+                        .object = access.object,
+                        .size = access.size,
+                        .offset = access.offset,
+                        .values = &value,
+                        .valuesAreAddresses = isAddress ? 1U : 0U});
+    }
+    screen_->touch(access.site, access.item, access.object, access.offset, access.size);
+    ++accesses_;
+  }
   void barrier(uint32_t fences);
   void unwrittenUse(SiteId site, uint32_t item, Origin origin);
   void badDivision(SiteId site, uint32_t item, bool isByZero);
@@ -77,6 +94,7 @@ class GroupMonitor {
   const LaunchObject& locatedObject(ObjectId id);
   void add(Problem problem, SiteId site, uint32_t item);
   void refuse(Fault fault, const Access& access, const Indices& indices);
+  void logSlowly(const LaneAccesses& lanes);
   void logExactly(const LaunchObject& object, const LaneAccesses& lanes);
   void noteDivergence(std::span<const uint32_t> stops);
 

@@ -45,18 +45,14 @@ Word locateObject(Worker* worker, Word /*site*/, Word /*item*/, Word address) {
   return guarded(worker, [&](GroupMonitor& monitor) { return monitor.locate(address); });
 }
 
-template <bool ValuesAreAddresses>
-void logLanes(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word mask, Word stride,
-              const Word* offsets, const Word* values) {
-  guarded(worker, [&](GroupMonitor& monitor) {
-    monitor.log({static_cast<SiteId>(site), static_cast<uint32_t>(item), static_cast<ObjectId>(object),
-                 ValuesAreAddresses, mask, size, offset, stride, offsets, values});
-  });
-}
-
 template <bool IsAddress>
 void log(Worker* worker, Word site, Word item, Word object, Word offset, Word size, Word value) {
-  logLanes<IsAddress>(worker, site, item, object, offset, size, 1, 0, nullptr, &value);
+  guarded(worker,
+          [&](GroupMonitor& monitor) { monitor.log(accessOf(site, item, object, offset, size), value, IsAddress); });
+}
+
+void logLanes(Worker* worker, const LaneAccesses* lanes) {
+  guarded(worker, [&](GroupMonitor& monitor) { monitor.log(*lanes); });
 }
 
 void unwrittenUse(Worker* worker, Word site, Word item, Word origin) {
@@ -101,8 +97,7 @@ std::span<const abi::HostFunction> checkHostFunctions() {
       named(hook::kLocate, locateObject),
       named(hook::kLog, log<false>),
       named(hook::kLogBytes, log<true>),
-      named(hook::kLogLanes, logLanes<false>),
-      named(hook::kLogLanesBytes, logLanes<true>),
+      named(hook::kLogLanes, logLanes),
       named(hook::kUnwrittenUse, unwrittenUse),
       named(hook::kBadDivision, badDivision),
       named(hook::kInterrupted, interrupted),

@@ -12,7 +12,7 @@ RaceSearch RaceExperience::searchFor(const NDRange& range) const {
   constexpr uint64_t kBytesPerItem = 32;
   constexpr uint64_t kBytesPerAccess = 1024;
   const std::scoped_lock lock(mutex_);
-  RaceSearch search{byStorage_, Scrutiny::Screen};
+  RaceSearch search{byStorage_, Scrutiny::ScreenOnce};
   if (accesses_)
     search.mostCopiedBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + kBytesPerAccess * *accesses_;
   return search;
@@ -28,9 +28,10 @@ void RaceExperience::noteAccesses(std::span<WorkerChecks* const> workers) {
 
 void RaceExperience::noteDoubts(const RaceSearch& doubts) {
   const std::scoped_lock lock(mutex_);
-  byStorage_.resize(std::max(byStorage_.size(), doubts.byStorage.size()), Scrutiny::Screen);
+  byStorage_.resize(std::max(byStorage_.size(), doubts.byStorage.size()), Scrutiny::ScreenOnce);
   for (size_t i = 0; i < doubts.byStorage.size(); ++i) {
-    if (doubts[i] == Scrutiny::ScreenValues) byStorage_[i] = Scrutiny::ScreenValues;
+    // A race may be gone in the next launch, and beside an exact run a screened one costs little.
+    if (doubts[i] != Scrutiny::Exact) byStorage_[i] = std::max(byStorage_[i], doubts[i]);
   }
 }
 

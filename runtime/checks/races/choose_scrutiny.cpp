@@ -35,6 +35,8 @@ void noteKindsOfAccess(const CheckedLaunch& launch) {
     // The screen knows neither events nor scopes.
     const bool isNarrow = isAtomic && site.scope < (storage.isLocal ? Scope::WorkGroup : Scope::Device);
     if (storage.isScreened() && (site.isAsync() || isNarrow)) storage.scrutiny = Scrutiny::Exact;
+    const bool isPlainOutput = site.kind == compiler::SiteKind::Write && !isAtomic && !storage.isLocal;
+    if (storage.scrutiny == Scrutiny::ScreenOnce && !isPlainOutput) storage.scrutiny = Scrutiny::Screen;
   });
 }
 
@@ -68,8 +70,7 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
 
   for (Storage& storage : storages) {
     if (storage.isScreened()) {
-      storage.summary =
-          std::make_unique<ScreenSummary>(storage.cellCount(), storage.scrutiny == Scrutiny::ScreenValues);
+      storage.summary = std::make_unique<ScreenSummary>(storage.cellCount(), storage.scrutiny);
     } else if (storage.scrutiny == Scrutiny::Exact && !storage.isLocal && !launch.isInOrder) {
       storage.races.reserve(storage.cellCount());
     }

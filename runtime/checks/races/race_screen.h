@@ -1,45 +1,71 @@
 #pragma once
 
 #include "runtime/checks/lane_accesses.h"
-#include "runtime/checks/races/screen_pages.h"
+#include "runtime/checks/races/screen_tags.h"
 
 namespace clscope::runtime {
 
 /// Shows that the groups which one worker runs have no race, at a cost of a few vector instructions for each access.
-///
-/// Each cell has a tag for its reader, its writer and its atomic user. A tag names a work-item and a phase, which is
-/// the time between two barriers, and tags only grow. So one comparison tells whether a barrier of this group has
-/// ordered an earlier access. Anything else raises a doubt in the storage's summary, for a second run to settle.
+/// Where it cannot, it raises a doubt in the storage's summary, for a second run to settle.
 class RaceScreen {
  public:
   using Tag = ScreenPages::Tag;
+  using Plane = ScreenPages::Plane;
 
-  /// The tags that the present phase of one address space gives out follow `phase`, which itself stands for several
-  /// work-items. Those from `group` up to it are ordered before the present, and lower ones are other groups'.
-  struct Clock {
-    Tag group = 0;
-    Tag phase = 1;
+  /// An object in a screened storage.
+  struct Target {
+    ScreenPages* pages = nullptr;
+    const ScreenClock* clock = nullptr;
+    ScreenSummary* summary = nullptr;
+    uint64_t base = 0;  ///< In the storage, of offset 0.
+    unsigned cellShift = 0;
+    bool isWrittenOnce = false;
+    bool needsNothingElse = false;  ///< Neither values nor a footprint are kept.
+
+    uint64_t cellAt(uint64_t offset) const { return (base + offset) >> cellShift; }
+    void note(Scrutiny needed) const {
+      if (needed != Scrutiny::None) [[unlikely]] {
+        summary->doubt(needed);
+      }
+    }
   };
 
   RaceScreen(const compiler::CheckPlan& plan, const LaunchObjects& objects, uint64_t groupItems);
 
   void beginGroup(uint64_t accessesSoFar);
   void barrier(uint32_t fences);
-  /// The object's storage is a screened one.
-  void touch(const LaunchObject& object, const LaneAccesses& lanes);
   /// Hands what is left to the summaries.
   void flush();
+
+  /// Whether touch() is all that an access to the object needs.
+  bool suffices(ObjectId object) const { return object < targets_.size() && targets_[object].needsNothingElse; }
+  /// The object is in a screened storage. Gives how many lanes took part.
+  unsigned touch(const LaneAccesses& lanes) { return touchLanes_(targets_[lanes.object], planes_[lanes.site], lanes); }
+  /// The same for one work-item, if suffices().
+  [[gnu::always_inline]] void touch(SiteId site, uint32_t item, ObjectId object, uint64_t offset, uint64_t size) {
+    const Target& target = targets_[object];
+    const uint64_t first = target.cellAt(offset);
+    const uint64_t end = target.cellAt(offset + size);
+    if (target.isWrittenOnce)
+      return target.note(markWritten(*target.pages, first, end) ? Scrutiny::Screen : Scrutiny::None);
+    Tagger<Tag> tagger(*target.clock, *target.pages, planes_[site]);
+    for (uint64_t cell = first; cell < end; ++cell)
+      tagger.touch(target.pages->at(cell), target.clock->tagOf(item), true);
+    target.note(tagger.needed());
+  }
 
  private:
   void advance(bool isLocal);
   void flush(bool isLocal);
   bool shouldFlush(uint64_t accesses) const;
 
-  const compiler::CheckPlan& plan_;
   const Tag tagsPerPhase_;
+  unsigned (*const touchLanes_)(const Target&, Plane, const LaneAccesses&);
+  std::vector<Plane> planes_;    ///< By site.
+  std::vector<Target> targets_;  ///< By object.
   std::vector<const Storage*> screened_;
-  std::vector<ScreenPages> pages_;  ///< By storage.
-  std::array<Clock, 2> clocks_;     ///< By Storage::isLocal.
+  std::vector<ScreenPages> pages_;     ///< By storage.
+  std::array<ScreenClock, 2> clocks_;  ///< By Storage::isLocal.
   size_t mostBytes_ = 0;
   uint64_t accessesAtFlush_ = 0;
 };

@@ -13,6 +13,10 @@ ScreenPages::ScreenPages(const Storage& storage) : storage_(&storage), table_(st
   for (size_t plane = 0; plane < PlaneCount; ++plane) {
     starts_[plane] = wanted[plane] ? static_cast<int>(std::exchange(pageTags_, pageTags_ + kCells)) : -1;
   }
+  for (size_t own = 0; own < planes_.size(); ++own) {
+    const auto [fewer, more] = std::minmax(starts_[(own + 1) % planes_.size()], starts_[(own + 2) % planes_.size()]);
+    planes_[own] = {starts_[own], {more, fewer}};
+  }
 }
 
 ScreenPages::Tag* ScreenPages::add(uint64_t number) {
@@ -20,7 +24,8 @@ ScreenPages::Tag* ScreenPages::add(uint64_t number) {
     // Each chunk doubles the pages, up to a size that the system backs with huge ones.
     constexpr size_t kLargestChunk = size_t{8} << 20;
     const size_t count = std::clamp<size_t>(pageCount(), 4, kLargestChunk / pageBytes());
-    const Allocation& chunk = *chunks_.emplace_back(std::make_unique<Allocation>(count * pageBytes(), 0, HostStack()));
+    const Allocation& chunk = *chunks_.emplace_back(
+        std::make_unique<Allocation>(count * pageBytes() + kVectorCells * sizeof(Tag), 0, HostStack()));
     for (size_t i = count; i-- > 0;) spare_.push_back(reinterpret_cast<Tag*>(chunk.data()) + i * pageTags_);
   }
   numbers_.push_back(number);

@@ -21,25 +21,42 @@ uint32_t nonZeroBits(const uint32_t* words) {
 
 }  // namespace
 
-ScreenSummary::ScreenSummary(uint64_t cellCount, bool keepsValues)
-    : pageCount_(cellCount / kPageCells + 1), pages_(pageCount_) {
-  if (keepsValues) values_ = SparseArray<uint32_t>(pageCount_ * kPageCells);
+ScreenSummary::ScreenSummary(uint64_t cellCount, Scrutiny scrutiny)
+    : scrutiny_(scrutiny), pageCount_(cellCount / cellsPerPage() + 1) {
+  if (scrutiny != Scrutiny::ScreenOnce) pages_ = SparseArray<PageBits>(pageCount_);
+  if (scrutiny != Scrutiny::Screen) words_ = SparseArray<uint32_t>(pageCount_ * kPageCells);
+}
+
+/// Neighbouring pages share a lock, so that workers with ranges of their own seldom pass its cache line around.
+std::mutex& ScreenSummary::lockFor(uint64_t number) { return locks_[number / 64 % locks_.size()]; }
+
+void ScreenSummary::addWrites(uint64_t number, const uint32_t* bits) {
+  const std::scoped_lock lock(lockFor(number));
+  uint32_t* all = &words_[number * kPageCells];
+  uint32_t repeated = 0;
+  for (size_t i = 0; i < kPageCells; ++i) {
+    repeated |= all[i] & bits[i];
+    all[i] |= bits[i];
+  }
+  if (repeated != 0) doubt(Scrutiny::Screen);
 }
 
 void ScreenSummary::add(uint64_t number, const Page& page) {
+  if (scrutiny_ == Scrutiny::ScreenOnce) return addWrites(number, page.written);
   const auto bitsOf = [](const uint32_t* cells) {
     Bits bits{};
-    for (size_t i = 0; i < bits.size() && cells != nullptr; ++i) bits[i] = nonZeroBits(cells + 32 * i);
+    for (size_t i = 0; i < bits.size() && cells != nullptr; ++i) bits[i] = nonZeroBits(cells + kWordBits * i);
     return bits;
   };
   const PageBits now{bitsOf(page.read), bitsOf(page.written), bitsOf(page.atomic), bitsOf(page.mixed)};
 
-  // Neighbouring pages share a lock, so that workers with ranges of their own seldom pass its cache line around.
-  const std::scoped_lock lock(locks_[number / 64 % locks_.size()]);
+  const std::scoped_lock lock(lockFor(number));
   PageBits& all = pages_[number];
   for (size_t i = 0; i < now.read.size() && page.values != nullptr; ++i) {
     const bool areMixed = ((now.mixed[i] | all.mixed[i]) & now.written[i] & all.written[i]) != 0;
-    if (!mergeValues(number * kPageCells + 32 * i, page.values + 32 * i, now.written[i], all.written[i]) || areMixed) {
+    if (!mergeValues(number * kPageCells + kWordBits * i, page.values + kWordBits * i, now.written[i],
+                     all.written[i]) ||
+        areMixed) {
       doubt(Scrutiny::Exact);
     }
   }
@@ -55,14 +72,14 @@ void ScreenSummary::add(uint64_t number, const Page& page) {
     all.mixed[i] |= now.mixed[i];
   }
   if (conflicts != 0) doubt(Scrutiny::Exact);
-  if (sharedWrites != 0 && !values_) doubt(Scrutiny::ScreenValues);
+  if (sharedWrites != 0 && scrutiny_ == Scrutiny::Screen) doubt(Scrutiny::ScreenValues);
 }
 
 /// Gives whether the cells that were written before got the same values again.
 bool ScreenSummary::mergeValues(uint64_t firstCell, const uint32_t* values, uint32_t written, uint32_t writtenBefore) {
   bool areEqual = true;
   forEachLane(written, [&](unsigned cell) {
-    uint32_t& kept = values_[firstCell + cell];
+    uint32_t& kept = words_[firstCell + cell];
     areEqual &= (writtenBefore >> cell & 1) == 0 || kept == values[cell];
     kept = values[cell];
   });

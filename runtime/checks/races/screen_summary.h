@@ -20,7 +20,6 @@ class SparseArray {
   }
 
   T& operator[](size_t index) const { return elements_.get()[index]; }
-  explicit operator bool() const { return elements_ != nullptr; }
 
  private:
   std::unique_ptr<T, decltype([](T* elements) { std::free(static_cast<void*>(elements)); })> elements_;
@@ -30,8 +29,8 @@ class SparseArray {
 /// in, the second of two that conflict raises a doubt.
 class ScreenSummary {
  public:
-  static constexpr unsigned kPageShift = 8;
-  static constexpr unsigned kPageCells = 1U << kPageShift;
+  static constexpr unsigned kPageCells = 256;
+  static constexpr unsigned kWordBits = 32;
 
   /// Each is an array over one page's cells, in which 0 means no, or is null if all are 0.
   struct Page {
@@ -42,8 +41,10 @@ class ScreenSummary {
     const uint32_t* values;  ///< The last that was written. Null if they are not kept.
   };
 
-  explicit ScreenSummary(uint64_t cellCount, bool keepsValues);
+  ScreenSummary(uint64_t cellCount, Scrutiny scrutiny);
 
+  /// Under Scrutiny::ScreenOnce each word of Page::written has a bit for each of kWordBits cells.
+  uint64_t cellsPerPage() const { return scrutiny_ == Scrutiny::ScreenOnce ? kPageCells * kWordBits : kPageCells; }
   uint64_t pageCount() const { return pageCount_; }
   /// Takes in what some groups did, which no earlier call has spoken of. Any thread may call it.
   void add(uint64_t number, const Page& page);
@@ -53,7 +54,7 @@ class ScreenSummary {
   Scrutiny needed() const { return needed_; }
 
  private:
-  using Bits = std::array<uint32_t, kPageCells / 32>;
+  using Bits = std::array<uint32_t, kPageCells / kWordBits>;
 
   struct PageBits {
     Bits read;
@@ -62,11 +63,14 @@ class ScreenSummary {
     Bits mixed;
   };
 
+  std::mutex& lockFor(uint64_t number);
+  void addWrites(uint64_t number, const uint32_t* bits);
   bool mergeValues(uint64_t firstCell, const uint32_t* values, uint32_t written, uint32_t writtenBefore);
 
+  Scrutiny scrutiny_;
   uint64_t pageCount_;
   SparseArray<PageBits> pages_;
-  SparseArray<uint32_t> values_;
+  SparseArray<uint32_t> words_;  ///< The values written, or the bits of Scrutiny::ScreenOnce.
   struct alignas(64) Lock : std::mutex {};
   std::array<Lock, 16> locks_;
   std::atomic<Scrutiny> needed_ = Scrutiny::None;

@@ -8,9 +8,12 @@ namespace clscope::runtime {
 /// How closely a launch looks for races in one storage. Each level costs more than the one before it.
 enum class Scrutiny : uint8_t {
   None,
-  /// RaceScreen. It misses no race, but can only say that there may be one.
+  /// The next three are RaceScreen's. It misses no race, but can only say that there may be one. This one is for a
+  /// buffer that is only written, and passes it if no cell is written twice.
+  ScreenOnce,
+  /// Passes accesses that one work-item makes, or that a barrier orders.
   Screen,
-  /// The same, and it passes writes that store equal values.
+  /// Also passes writes that store equal values.
   ScreenValues,
   /// RaceDetector.
   Exact,
