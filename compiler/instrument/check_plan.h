@@ -128,6 +128,7 @@ struct Site {
   /// always does.
   uint32_t checkSwitch = 0;
 
+  bool isAccess() const { return kind <= SiteKind::AsyncWrite; }
   bool reads() const { return !writes() || kind == SiteKind::Update; }
   bool writes() const { return kind == SiteKind::Write || kind == SiteKind::Update || kind == SiteKind::AsyncWrite; }
   bool isAsync() const { return kind == SiteKind::AsyncRead || kind == SiteKind::AsyncWrite; }

@@ -37,12 +37,12 @@ class SwitchBoard {
     }
     state_.proof = prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint);
     setBounds();
-    setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = Scrutiny::None});
+    setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = {}});
     setShadows();
     setAsyncCopies();
   }
 
-  void ruleOutRaces() const { setLogs({.others = Scrutiny::None}); }
+  void ruleOutRaces() const { setLogs({.others = {}}); }
 
  private:
   template <typename T>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "runtime/checks/launch_objects.h"
 #include "runtime/checks/proof/proof.h"
 #include "runtime/launch/launch_copy.h"
@@ -23,6 +25,7 @@ struct CheckedLaunch {
 
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
+  std::set<SiteId> excusedSites;  ///< Those that the screen passes over.
   bool screensRaces = false;
   bool detectsRaces = false;  ///< Exactly.
   /// Whether work-items run one at a time, in the interpreter's order.

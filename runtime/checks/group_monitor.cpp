@@ -23,8 +23,7 @@ GroupMonitor::GroupMonitor(CheckedLaunch& launch, abi::GroupHeader& groupBlock, 
   if (launch.detectsRaces) {
     races_ = std::make_unique<RaceDetector>(launch.plan, launch.objects, launch.range, launch.isInOrder, problems_);
   }
-  if (launch.screensRaces)
-    screen_ = std::make_unique<RaceScreen>(launch.plan, launch.objects, volume(launch.range.local));
+  if (launch.screensRaces) screen_ = std::make_unique<RaceScreen>(launch);
   if (!launch.shadowsLocalMemory) return;
   localShadow_.resize(localMemory.size());
   for (const LaunchObject& object : launch.objects.planned()) {

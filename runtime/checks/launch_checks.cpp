@@ -55,19 +55,25 @@ std::vector<Problem> merged(std::vector<Problem> problems) {
   return distinct;
 }
 
+void noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) {
+    if (kindOf(problem.fault) != FindingKind::DataRace) continue;
+    KnownRace& known = launch.objects[problem.object].storage->knownRace;
+    known = std::max(known, problem.fault == Fault::Race ? KnownRace::Race : KnownRace::WrongFence);
+  }
+}
+
 /// Removes what may follow from a race or a dropped write, whose effects reach other work-items.
 void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged,
                         std::vector<Problem>& problems) {
-  std::set<const Storage*> raced;
-  for (const Problem& problem : problems) {
-    if (problem.fault == Fault::Race) raced.insert(launch.objects[problem.object].storage);
-  }
   std::erase_if(problems, [&](const Problem& problem) {
     const FindingKind kind = kindOf(problem.fault);
     if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return false;
     return std::ranges::any_of(launch.plan.sites[problem.at.site].inputs, [&](ObjectId input) {
       const bool usesWrites = kind == FindingKind::UninitializedValue || kind == FindingKind::UndefinedArithmetic;
-      return raced.contains(launch.objects[input].storage) || (usesWrites && shortChanged.contains(input));
+      const Storage* storage = launch.objects[input].storage;
+      return (storage != nullptr && storage->knownRace == KnownRace::Race) ||
+             (usesWrites && shortChanged.contains(input));
     });
   });
 }
@@ -209,11 +215,18 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
       if (RaceScreen* screen = worker->monitor().screen()) screen->flush();
     }
   });
-  RaceSearch search{.others = Scrutiny::None};
+  RaceSearch search{.others = {}};
   for (const Storage& storage : state_->objects.storages()) {
-    search.byStorage.push_back(storage.isScreened() ? storage.summary->needed() : Scrutiny::None);
+    search.byStorage.push_back({storage.isScreened() ? storage.summary->needed() : Scrutiny::None, storage.knownRace});
   }
-  return std::ranges::max(search.byStorage) == Scrutiny::None ? std::nullopt : std::optional(search);
+  const auto isDoubted = [](RaceSearch::Order order) { return order.scrutiny != Scrutiny::None; };
+  return std::ranges::any_of(search.byStorage, isDoubted) ? std::optional(search) : std::nullopt;
+}
+
+std::vector<KnownRace> LaunchChecks::knownRaces() const {
+  std::vector<KnownRace> known;
+  for (const Storage& storage : state_->objects.storages()) known.push_back(storage.knownRace);
+  return known;
 }
 
 void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {
@@ -231,6 +244,7 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
   }
   std::vector<Problem> problems = problemsOf(launch, workers);
   unite(problems, adopted_);
+  noteRaces(launch, problems);
   removeConsequences(launch, shortChanged, problems);
 
   for (const Problem& problem : problems) {

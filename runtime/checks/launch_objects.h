@@ -28,6 +28,8 @@ struct Storage {
   unsigned cellShift = 2;
 
   Scrutiny scrutiny = Scrutiny::None;
+  KnownRace knownRace = KnownRace::None;
+  bool takesAnyFence = false;  ///< In the screen.
   /// These three are set if it is screened.
   bool hasPlainReads = false;
   bool hasPlainWrites = false;

@@ -133,6 +133,13 @@ bool isSuppressed(const Finding& finding) {
   return !settings().checks.has(finding.kind) || matchesAny(userSuppressions(), finding) || isKnownFault(finding);
 }
 
+bool wouldBeSilent(const Finding& finding) {
+  if (isSuppressed(finding)) return true;
+  const std::string identity = identityOf(finding);
+  const std::lock_guard lock(reports().mutex);
+  return reports().seen.contains(identity);
+}
+
 bool report(const Finding& finding) {
   if (isSuppressed(finding) || !admit(finding)) return false;
   if (finding.severity == Severity::Error) markRunFailed(settings().statusFile);

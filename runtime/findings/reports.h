@@ -13,6 +13,9 @@ namespace clscope::runtime {
 /// Equal for findings of one bug: one kind on the same lines, whichever side of a race each starts from.
 std::string identityOf(const Finding& finding);
 
+/// Whether report() would pass over the finding, as suppressed or reported before.
+bool wouldBeSilent(const Finding& finding);
+
 /// Reads the suppressions and creates this process's report and log, so that they exist after a clean run too.
 void openReports();
 

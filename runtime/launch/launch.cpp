@@ -117,14 +117,15 @@ class LaunchRunner {
 
   LaunchResult run() {
     RaceExperience& experience = tiers_.raceExperience();
-    const RaceSearch search = launch_.mode == Mode::Fast ? RaceSearch{} : experience.searchFor(launch_.range);
+    const bool isChecked = tiers_.kernel()->options.checked;
+    const RaceSearch search = isChecked ? experience.searchFor(launch_.range) : RaceSearch{};
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
-    const bool watchesRaces = execution->checks() != nullptr && execution->checks()->watchesRaces();
-    const std::optional<LaunchCopy> before = watchesRaces ? execution->checks()->copyForSecondRun() : std::nullopt;
+    const std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
     runInTier(execution, launch_, search);
-    if (watchesRaces) experience.noteAccesses(execution->workerChecks());
     if (before && !execution->interrupted()) settleDoubts(*execution, *before);
-    return execution->finish();
+    LaunchResult result = execution->finish();
+    if (isChecked) experience.noteLaunch(*execution);
+    return result;
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/checks/launch_checks.h"
+#include "runtime/launch/execution.h"
 
 namespace clscope::runtime {
 
@@ -12,27 +13,36 @@ RaceSearch RaceExperience::searchFor(const NDRange& range) const {
   constexpr uint64_t kBytesPerItem = 32;
   constexpr uint64_t kBytesPerAccess = 1024;
   const std::scoped_lock lock(mutex_);
-  RaceSearch search{byStorage_, Scrutiny::ScreenOnce};
+  RaceSearch search{byStorage_, kAtFirst};
   if (accesses_)
     search.mostCopiedBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + kBytesPerAccess * *accesses_;
   return search;
 }
 
-void RaceExperience::noteAccesses(std::span<WorkerChecks* const> workers) {
+void RaceExperience::noteDoubts(const RaceSearch& doubts) {
+  const std::scoped_lock lock(mutex_);
+  for (size_t i = 0; i < doubts.byStorage.size(); ++i) {
+    // A race may be gone in the next launch, and beside an exact run a screened one costs little.
+    if (doubts[i].scrutiny != Scrutiny::Exact)
+      orderFor(i).scrutiny = std::max(orderFor(i).scrutiny, doubts[i].scrutiny);
+  }
+}
+
+void RaceExperience::noteLaunch(const Execution& finished) {
+  if (!finished.checks()->watchesRaces()) return;
   uint64_t count = 0;
-  for (const WorkerChecks* worker : workers) count += worker->accessCount();
+  for (const WorkerChecks* worker : finished.workerChecks()) count += worker->accessCount();
+  const std::vector<KnownRace> known = finished.checks()->knownRaces();
+
   const std::scoped_lock lock(mutex_);
   const uint64_t earlier = accesses_.value_or(0);
   accesses_ = std::max(count, earlier - earlier / 8);
+  for (size_t i = 0; i < known.size(); ++i) orderFor(i).known = known[i];
 }
 
-void RaceExperience::noteDoubts(const RaceSearch& doubts) {
-  const std::scoped_lock lock(mutex_);
-  byStorage_.resize(std::max(byStorage_.size(), doubts.byStorage.size()), Scrutiny::ScreenOnce);
-  for (size_t i = 0; i < doubts.byStorage.size(); ++i) {
-    // A race may be gone in the next launch, and beside an exact run a screened one costs little.
-    if (doubts[i] != Scrutiny::Exact) byStorage_[i] = std::max(byStorage_[i], doubts[i]);
-  }
+RaceSearch::Order& RaceExperience::orderFor(size_t storage) {
+  if (storage >= byStorage_.size()) byStorage_.resize(storage + 1, kAtFirst);
+  return byStorage_[storage];
 }
 
 }  // namespace clscope::runtime

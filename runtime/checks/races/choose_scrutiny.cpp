@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/checks/races/excuses.h"
+
 namespace clscope::runtime {
 namespace {
 
@@ -9,9 +11,11 @@ using compiler::Scope;
 using compiler::Site;
 
 void forEachStorage(const CheckedLaunch& launch, auto visit) {
-  for (const Site& site : launch.plan.sites) {
+  for (SiteId index = 0; index < launch.plan.sites.size(); ++index) {
+    const Site& site = launch.plan.sites[index];
+    if (!site.isAccess()) continue;
     for (const ObjectId id : site.objects) {
-      if (Storage* storage = launch.objects[id].storage) visit(site, *storage);
+      if (Storage* storage = launch.objects[id].storage) visit(index, site, *storage);
     }
   }
 }
@@ -29,7 +33,8 @@ bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
 }
 
 void noteKindsOfAccess(const CheckedLaunch& launch) {
-  forEachStorage(launch, [](const Site& site, Storage& storage) {
+  forEachStorage(launch, [&](SiteId id, const Site& site, Storage& storage) {
+    if (launch.excusedSites.contains(id)) return;
     const bool isAtomic = site.scope != Scope::None;
     (isAtomic ? storage.hasAtomics : site.writes() ? storage.hasPlainWrites : storage.hasPlainReads) = true;
     // The screen knows neither events nor scopes.
@@ -46,23 +51,27 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   std::list<Storage>& storages = launch.objects.storages();
   for (Storage& storage : storages) {
     const bool isOpen = storage.isWritten && !launch.proof->isRaceFree[storage.index];
-    storage.scrutiny = isOpen ? search[storage.index] : Scrutiny::None;
+    storage.scrutiny = isOpen ? search[storage.index].scrutiny : Scrutiny::None;
+    if (storage.isScreened()) excuseSilentRaces(launch, storage, search[storage.index].known);
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
     noteKindsOfAccess(launch);
     const bool mayScreen = canRunAgain(launch, search.mostCopiedBytes);
     for (Storage& storage : storages) {
+      const bool mayRace =
+          storage.hasPlainWrites || (storage.hasAtomics && storage.hasPlainReads) || launch.objects.roams();
+      if (storage.isScreened() && !mayRace) storage.scrutiny = Scrutiny::None;
       if (storage.isScreened() && !mayScreen) storage.scrutiny = Scrutiny::Exact;
     }
   }
 
   const bool writesElsewhere = launch.objects.roams() && launch.plan.objects[compiler::kElsewhere].isWritten;
   launch.detectsRaces = std::ranges::count(storages, Scrutiny::Exact, &Storage::scrutiny) != 0 ||
-                        (writesElsewhere && search.others != Scrutiny::None);
+                        (writesElsewhere && search.others.scrutiny != Scrutiny::None);
   launch.isInOrder = launch.detectsRaces && (launch.plan.synchronises || launch.kernel.options.debuggable);
   if (launch.isInOrder && launch.plan.synchronises) {
     // Atomics that have no race of their own may still order other accesses.
-    forEachStorage(launch, [](const Site& site, Storage& storage) {
+    forEachStorage(launch, [](SiteId /*id*/, const Site& site, Storage& storage) {
       if (site.scope != Scope::None) storage.scrutiny = Scrutiny::Exact;
     });
   }

@@ -126,37 +126,38 @@ template <typename Tags>
 
 }  // namespace
 
-RaceScreen::RaceScreen(const compiler::CheckPlan& plan, const LaunchObjects& objects, uint64_t groupItems)
-    : tagsPerPhase_(groupItems + 1),
-      touchLanes_(__builtin_cpu_supports("x86-64-v3") ? touchLanesWithAvx2 : touchLanes),
-      pages_(objects.storages().size()) {
-  for (const compiler::Site& site : plan.sites) {
-    planes_.push_back(site.scope != compiler::Scope::None ? Plane::Atomic
-                      : site.writes()                     ? Plane::Written
-                                                          : Plane::Read);
+RaceScreen::RaceScreen(const CheckedLaunch& launch)
+    : tagsPerPhase_(volume(launch.range.local) + 1),
+      touchLanes_(__builtin_cpu_supports("x86-64-v3") ? touchLanesWithAvx2 : touchLanes) {
+  for (const compiler::Site& site : launch.plan.sites) {
+    const bool isAtomic = site.scope != compiler::Scope::None;
+    planes_.push_back(isAtomic ? Plane::Atomic : site.writes() ? Plane::Written : Plane::Read);
   }
+  for (const SiteId site : launch.excusedSites) planes_[site] = kExcused;
+
   size_t wholeBytes = 0;
-  for (const Storage& storage : objects.storages()) {
+  for (const Storage& storage : launch.objects.storages()) {
     if (!storage.isScreened()) continue;
-    screened_.push_back(&storage);
-    pages_[storage.index] = ScreenPages(storage);
-    wholeBytes += pages_[storage.index].pageBytes() * storage.summary->pageCount();
-  }
-  for (const LaunchObject& object : objects.planned()) {
-    Target& target = targets_.emplace_back();
-    const Storage* storage = object.storage;
-    if (storage == nullptr || !storage->isScreened()) continue;
-    target = {.pages = &pages_[storage->index],
-              .clock = &clocks_[storage->isLocal ? 1 : 0],
-              .summary = storage->summary.get(),
-              .base = object.storageOffset + object.start,
-              .cellShift = storage->cellShift,
-              .isWrittenOnce = storage->scrutiny == Scrutiny::ScreenOnce,
-              .needsNothingElse = storage->scrutiny != Scrutiny::ScreenValues && storage->cellsRead.empty()};
+    wholeBytes +=
+        shadows_.emplace_back(&storage, ScreenPages(storage)).pages.pageBytes() * storage.summary->pageCount();
   }
   // Scattered accesses would have every worker shadow everything.
   constexpr size_t kAlwaysAllowedBytes = size_t{64} << 20;
   mostBytes_ = std::max(2 * wholeBytes, kAlwaysAllowedBytes) / workerCount();
+
+  for (const LaunchObject& object : launch.objects.planned()) {
+    Target& target = targets_.emplace_back();
+    const auto shadow = std::ranges::find(shadows_, object.storage, &Shadow::storage);
+    if (shadow == shadows_.end()) continue;
+    const Storage& storage = *shadow->storage;
+    target = {.pages = &shadow->pages,
+              .clock = &shadow->clock,
+              .summary = storage.summary.get(),
+              .base = object.storageOffset + object.start,
+              .cellShift = storage.cellShift,
+              .isWrittenOnce = storage.scrutiny == Scrutiny::ScreenOnce,
+              .needsNothingElse = storage.scrutiny != Scrutiny::ScreenValues && storage.cellsRead.empty()};
+  }
 }
 
 void RaceScreen::beginGroup(uint64_t accessesSoFar) {
@@ -164,30 +165,34 @@ void RaceScreen::beginGroup(uint64_t accessesSoFar) {
     flush();
     accessesAtFlush_ = accessesSoFar;
   }
-  advance(/*isLocal=*/false);
-  advance(/*isLocal=*/true);
-  clocks_[0].group = clocks_[0].phase;
+  for (Shadow& shadow : shadows_) {
+    advance(shadow);
+    if (!shadow.storage->isLocal) shadow.clock.group = shadow.clock.phase;
+  }
 }
 
 void RaceScreen::barrier(uint32_t fences) {
-  if ((fences & compiler::kGlobalFence) != 0) advance(/*isLocal=*/false);
-  if ((fences & compiler::kLocalFence) != 0) advance(/*isLocal=*/true);
-}
-
-void RaceScreen::flush() { flush(/*isLocal=*/false); }
-
-void RaceScreen::advance(bool isLocal) {
-  ScreenClock& clock = clocks_[isLocal ? 1 : 0];
-  // In global memory a group with millions of barriers is then taken for two, which can only raise more doubts.
-  if (clock.phase > 2 * kLateTag) flush(isLocal);
-  clock.phase += tagsPerPhase_;
-}
-
-void RaceScreen::flush(bool isLocal) {
-  for (const Storage* storage : screened_) {
-    if (storage->isLocal == isLocal) pages_[storage->index].flush();
+  for (Shadow& shadow : shadows_) {
+    const uint32_t needed = shadow.storage->isLocal ? compiler::kLocalFence : compiler::kGlobalFence;
+    if ((fences & needed) != 0 || shadow.storage->takesAnyFence) advance(shadow);
   }
-  clocks_[isLocal ? 1 : 0] = {.group = isLocal ? 0U : 1U};
+}
+
+void RaceScreen::flush() {
+  for (Shadow& shadow : shadows_) {
+    if (!shadow.storage->isLocal) shadow.flush();
+  }
+}
+
+void RaceScreen::Shadow::flush() {
+  pages.flush();
+  clock = {.group = storage->isLocal ? 0U : 1U};
+}
+
+void RaceScreen::advance(Shadow& shadow) const {
+  // In global memory a group with millions of barriers is then taken for two, which can only raise more doubts.
+  if (shadow.clock.phase > 2 * kLateTag) shadow.flush();
+  shadow.clock.phase += tagsPerPhase_;
 }
 
 /// Pages that are flushed early are used again while they are in the cache, which only repays for well-filled ones.
@@ -195,13 +200,13 @@ bool RaceScreen::shouldFlush(uint64_t accesses) const {
   constexpr size_t kCachedBytes = size_t{128} << 10;
   uint64_t cells = 0;
   size_t bytes = 0;
-  for (const Storage* storage : screened_) {
-    const ScreenPages& pages = pages_[storage->index];
-    if (storage->isLocal) continue;
-    cells += pages.pageCount() * storage->summary->cellsPerPage();
-    bytes += pages.pageCount() * pages.pageBytes();
+  for (const Shadow& shadow : shadows_) {
+    if (shadow.storage->isLocal) continue;
+    if (shadow.clock.phase > kLateTag) return true;
+    cells += shadow.pages.pageCount() * shadow.storage->summary->cellsPerPage();
+    bytes += shadow.pages.pageCount() * shadow.pages.pageBytes();
   }
-  return bytes > mostBytes_ || clocks_[0].phase > kLateTag || (bytes > kCachedBytes && accesses > cells / 2);
+  return bytes > mostBytes_ || (bytes > kCachedBytes && accesses > cells / 8);
 }
 
 }  // namespace clscope::runtime

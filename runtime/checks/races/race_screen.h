@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/checks/checked_launch.h"
 #include "runtime/checks/lane_accesses.h"
 #include "runtime/checks/races/screen_tags.h"
 
@@ -30,7 +31,7 @@ class RaceScreen {
     }
   };
 
-  RaceScreen(const compiler::CheckPlan& plan, const LaunchObjects& objects, uint64_t groupItems);
+  explicit RaceScreen(const CheckedLaunch& launch);
 
   void beginGroup(uint64_t accessesSoFar);
   void barrier(uint32_t fences);
@@ -40,9 +41,12 @@ class RaceScreen {
   /// Whether touch() is all that an access to the object needs.
   bool suffices(ObjectId object) const { return object < targets_.size() && targets_[object].needsNothingElse; }
   /// The object is in a screened storage. Gives how many lanes took part.
-  unsigned touch(const LaneAccesses& lanes) { return touchLanes_(targets_[lanes.object], planes_[lanes.site], lanes); }
+  unsigned touch(const LaneAccesses& lanes) {
+    return planes_[lanes.site] == kExcused ? 0 : touchLanes_(targets_[lanes.object], planes_[lanes.site], lanes);
+  }
   /// The same for one work-item, if suffices().
   [[gnu::always_inline]] void touch(SiteId site, uint32_t item, ObjectId object, uint64_t offset, uint64_t size) {
+    if (planes_[site] == kExcused) return;
     const Target& target = targets_[object];
     const uint64_t first = target.cellAt(offset);
     const uint64_t end = target.cellAt(offset + size);
@@ -55,17 +59,24 @@ class RaceScreen {
   }
 
  private:
-  void advance(bool isLocal);
-  void flush(bool isLocal);
+  static constexpr Plane kExcused = Plane::PlaneCount;
+
+  struct Shadow {
+    const Storage* storage;
+    ScreenPages pages;
+    ScreenClock clock;
+
+    void flush();
+  };
+
+  void advance(Shadow& shadow) const;
   bool shouldFlush(uint64_t accesses) const;
 
   const Tag tagsPerPhase_;
   unsigned (*const touchLanes_)(const Target&, Plane, const LaneAccesses&);
   std::vector<Plane> planes_;    ///< By site.
   std::vector<Target> targets_;  ///< By object.
-  std::vector<const Storage*> screened_;
-  std::vector<ScreenPages> pages_;     ///< By storage.
-  std::array<ScreenClock, 2> clocks_;  ///< By Storage::isLocal.
+  std::vector<Shadow> shadows_;
   size_t mostBytes_ = 0;
   uint64_t accessesAtFlush_ = 0;
 };

@@ -23,7 +23,6 @@ class ScreenPages {
     std::array<int, 2> others{-1, -1};
   };
 
-  ScreenPages() = default;
   explicit ScreenPages(const Storage& storage);
 
   bool has(Plane plane) const { return starts_[plane] >= 0; }

@@ -19,15 +19,28 @@ enum class Scrutiny : uint8_t {
   Exact,
 };
 
+/// What an earlier launch found in a storage.
+enum class KnownRace : uint8_t {
+  None,
+  Unseen,  ///< None was found, but a suppression may cover wrong fences.
+  WrongFence,
+  Race
+};
+
 /// What a launch is asked to do about the races that the proof leaves open.
 struct RaceSearch {
+  struct Order {
+    Scrutiny scrutiny = Scrutiny::None;
+    KnownRace known = KnownRace::None;
+  };
+
   /// By storage; `others` is for those past its end.
-  std::vector<Scrutiny> byStorage;
-  Scrutiny others = Scrutiny::Exact;
+  std::vector<Order> byStorage;
+  Order others{Scrutiny::Exact};
   /// A screened launch starts with a copy of the memory that it reads and writes. Past this size it is exact instead.
   uint64_t mostCopiedBytes = UINT64_MAX;
 
-  Scrutiny operator[](size_t storage) const { return storage < byStorage.size() ? byStorage[storage] : others; }
+  Order operator[](size_t storage) const { return storage < byStorage.size() ? byStorage[storage] : others; }
 };
 
 }  // namespace clscope::runtime
