@@ -17,12 +17,16 @@ uninitialized-value detail=branch kernel=*_lev[12] message=*l_segment_start_flag
 
 }  // namespace
 
-bool isKnownFault(const Finding& finding) {
+std::span<const Suppression> knownFaults() {
   static const auto& suppressions = *new std::vector(parseSuppressions(kKnownFaults, "<known faults>"));
+  return suppressions;
+}
+
+bool isKnownFault(const Finding& finding) {
   const auto isUsers = [](const RelatedPlace& place) {
     return place.location.line != 0 && !isPyopenclFile(place.location.file);
   };
-  return matchesAny(suppressions, finding) && isPyopenclFile(finding.location.file) &&
+  return matchesAny(knownFaults(), finding) && isPyopenclFile(finding.location.file) &&
          std::ranges::none_of(finding.related, isUsers);
 }
 

@@ -133,6 +133,10 @@ bool isSuppressed(const Finding& finding) {
   return !settings().checks.has(finding.kind) || matchesAny(userSuppressions(), finding) || isKnownFault(finding);
 }
 
+bool mayBeSuppressed(FindingKind kind, std::string_view kernel) {
+  return anyMayMatch(userSuppressions(), kind, kernel) || anyMayMatch(knownFaults(), kind, kernel);
+}
+
 bool wouldBeSilent(const Finding& finding) {
   if (isSuppressed(finding)) return true;
   const std::string identity = identityOf(finding);

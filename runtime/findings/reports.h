@@ -13,6 +13,8 @@ namespace clscope::runtime {
 /// Equal for findings of one bug: one kind on the same lines, whichever side of a race each starts from.
 std::string identityOf(const Finding& finding);
 
+/// A quick test, which needs no source lines: false if no such finding can be suppressed.
+bool mayBeSuppressed(FindingKind kind, std::string_view kernel);
 /// Whether report() would pass over the finding, as suppressed or reported before.
 bool wouldBeSilent(const Finding& finding);
 

@@ -91,8 +91,12 @@ class Aligner {
       const auto found = seeds_.find(seedKey(corpus_.tokens, position));
       if (found != seeds_.end()) found->second.push_back(position);
     }
+    std::vector<std::pair<double, uint32_t>> ranked;
     for (auto& [key, positions] : seeds_) {
-      std::ranges::sort(positions, {}, [&](uint32_t position) { return std::pair(tieBreak(position), position); });
+      ranked.clear();
+      for (const uint32_t position : positions) ranked.emplace_back(tieBreak(position), position);
+      std::ranges::sort(ranked);
+      std::ranges::transform(ranked, positions.begin(), &std::pair<double, uint32_t>::second);
     }
   }
 

@@ -12,10 +12,14 @@ bool matchesField(const std::string& pattern, std::string_view value) {
   return pattern.empty() || matchesGlob(pattern, std::string(value));
 }
 
+bool concerns(const Suppression& entry, FindingKind kind, std::string_view kernel) {
+  return (!entry.kind || *entry.kind == kind) && matchesField(entry.kernel, kernel);
+}
+
 bool matches(const Suppression& entry, const Finding& finding) {
   const Location& location = finding.location;
-  return (!entry.kind || *entry.kind == finding.kind) && matchesField(entry.detail, finding.detail) &&
-         matchesField(entry.kernel, finding.kernel) && matchesField(entry.message, finding.message) &&
+  return concerns(entry, finding.kind, finding.kernel) && matchesField(entry.detail, finding.detail) &&
+         matchesField(entry.message, finding.message) &&
          (matchesField(entry.file, location.file) || matchesField("*/" + entry.file, location.file)) &&
          matchesField(entry.line, std::to_string(location.line)) && matchesField(entry.text, trim(location.text));
 }
@@ -39,6 +43,10 @@ std::string patternFor(std::string_view text) {
 
 bool matchesAny(std::span<const Suppression> suppressions, const Finding& finding) {
   return std::ranges::any_of(suppressions, [&](const Suppression& entry) { return matches(entry, finding); });
+}
+
+bool anyMayMatch(std::span<const Suppression> suppressions, FindingKind kind, std::string_view kernel) {
+  return std::ranges::any_of(suppressions, [&](const Suppression& entry) { return concerns(entry, kind, kernel); });
 }
 
 Suppression suppressionFor(const Finding& finding) {

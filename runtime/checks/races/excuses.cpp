@@ -69,7 +69,9 @@ class Excuser {
 
 void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known) {
   const bool hasBarriers = !launch.kernel.barriers.empty();
-  if (known == KnownRace::None || (known == KnownRace::Unseen && !hasBarriers)) return;
+  if (known == KnownRace::None) return;
+  if (known == KnownRace::Unseen && !(hasBarriers && mayBeSuppressed(FindingKind::DataRace, launch.kernel.info->name)))
+    return;
   const Excuser excuser(launch, storage);
   if (!excuser.isWorthAsking()) return;
   storage.takesAnyFence = hasBarriers && excuser.areAllSilent(Fault::WrongFence);
