@@ -97,6 +97,8 @@ def test_a_driver_with_no_vendor_file_and_its_fix(clscope, doctor):
     [
         ({"PYOPENCL_CTX": "nvidia"}, "PYOPENCL_CTX=nvidia matches no platform", "unset PYOPENCL_CTX"),
         ({"PYOPENCL_CTX": "0", "PYOPENCL_TEST": "amd"}, "PYOPENCL_TEST=amd matches no", "unset PYOPENCL_TEST"),
+        ({"PYOPENCL_CTX": "clscope:1"}, "clscope:1 matches no device of clscope", "set PYOPENCL_CTX=clscope"),
+        ({"PYOPENCL_TEST": "0:0,geforce"}, "0:0,geforce matches no device", "set PYOPENCL_TEST=0"),
         ({"OCL_ICD_VENDORS": "/nowhere/"}, "/nowhere/, which does not exist", "unset OCL_ICD_VENDORS"),
         ({"CLSCOPE_THREADS": "many"}, "CLSCOPE_THREADS: 'many' is not", "unset CLSCOPE_THREADS"),
     ],

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <stdexcept>
 
 #include "support/options.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include "tools/launcher/doctor/choice.h"
 #include "tools/launcher/doctor/loader.h"
 #include "tools/launcher/doctor/probe.h"
 #include "tools/launcher/doctor/questions.h"
@@ -59,24 +59,6 @@ void examineVariables(Checkup& checkup) {
   examineOwnVariables(checkup);
 }
 
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
-/// pyopencl takes an index, or a case-blind part of a name.
-void examineChoice(const char* variable, const std::vector<std::string>& platforms, Checkup& checkup) {
-  const std::string_view value = environmentVariable(variable);
-  const std::string choice = lowerCase(value.substr(0, value.find_first_of(":;")));
-  if (choice.empty()) return;
-  for (size_t index = 0; index < platforms.size(); ++index) {
-    if (choice == std::to_string(index) || lowerCase(platforms[index]).find(choice) != std::string::npos) return;
-  }
-  checkup.problem(fmt::format("{}={} matches no platform's name or number", variable, value),
-                  fmt::format("unset {}, or set it to a part of a name above", variable));
-}
-
 void examinePlatforms(const std::string& loader, Checkup& checkup) {
   checkup.heading("Platforms that the program sees without the launcher");
   const ProbeResult listed = probeLibrary(kLoaderPlatforms, loader, loader);
@@ -94,7 +76,7 @@ void examinePlatforms(const std::string& loader, Checkup& checkup) {
   } else if (std::ranges::none_of(listed.lines, [](const std::string& name) { return name.starts_with("clscope"); })) {
     checkup.note(fmt::format("clscope is not among them; to add it, write {} into a vendor file", libraryPath()));
   }
-  examineChoice(environmentVariable("PYOPENCL_TEST").empty() ? "PYOPENCL_CTX" : "PYOPENCL_TEST", listed.lines, checkup);
+  examinePyopenclsChoice(loader, listed.lines, checkup);
 }
 
 void examineDevice(const std::string& loader, Checkup& checkup) {

@@ -85,6 +85,24 @@ std::vector<std::string> vendorPlatforms(const std::string& library) {
 
 std::vector<std::string> loaderPlatforms(const std::string& loader) { return namesOf(platformsOf(Library(loader))); }
 
+std::vector<std::string> loaderDevices(const std::string& loader) {
+  const Library cl(loader);
+  const std::vector<Platform> platforms = platformsOf(cl);
+  std::vector<std::string> lines;
+  for (size_t index = 0; index < platforms.size(); ++index) {
+    cl_uint count = 0;
+    CLSCOPE_FIND(cl, clGetDeviceIDs)(platforms[index].id, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    std::vector<cl_device_id> devices(count);
+    CLSCOPE_FIND(cl, clGetDeviceIDs)(platforms[index].id, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+    for (cl_device_id device : devices) {
+      std::array<char, 512> name{};
+      CLSCOPE_FIND(cl, clGetDeviceInfo)(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
+      lines.push_back(fmt::format("{}:{}", index, name.data()));
+    }
+  }
+  return lines;
+}
+
 void runSmallKernel(const std::string& loader) {
   const Library cl(loader);
   const std::vector<Platform> platforms = platformsOf(cl);
@@ -125,6 +143,7 @@ void runSmallKernel(const std::string& loader) {
 std::vector<std::string> answer(const std::string& question, const std::string& library) {
   if (question == kVendorPlatforms) return vendorPlatforms(library);
   if (question == kLoaderPlatforms) return loaderPlatforms(library);
+  if (question == kLoaderDevices) return loaderDevices(library);
   // A loader would drop the library without saying why.
   vendorPlatforms(libraryPath());
   runSmallKernel(library);

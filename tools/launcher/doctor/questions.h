@@ -8,6 +8,8 @@ namespace clscope::launcher {
 inline constexpr const char* kVendorPlatforms = "vendor-platforms";
 /// The names of the platforms that a loader lists, in its order.
 inline constexpr const char* kLoaderPlatforms = "loader-platforms";
+/// The devices of those platforms, each as its platform's number, a colon and its name.
+inline constexpr const char* kLoaderDevices = "loader-devices";
 /// Runs a kernel on a loader's clscope platform and checks its result.
 inline constexpr const char* kSmallKernel = "small-kernel";
 
