@@ -4,6 +4,7 @@
 
 #include "debugger/debugger.h"
 #include "icd/errors.h"
+#include "runtime/findings/cells.h"
 #include "runtime/findings/reports.h"
 #include "runtime/launch/mode.h"
 #include "support/settings.h"
@@ -43,6 +44,10 @@ void clscope_forget_findings() { runtime::forgetFindings(); }
 
 /// The caller shows the findings itself, when a test or a cell ends.
 void clscope_keep_findings_quiet() { runtime::keepFindingsQuiet(); }
+
+void clscope_add_cell(const char* codeName, const char* name, const char* text) {
+  icd::guarded(__func__, [&] { runtime::addCell(codeName, name, text); });
+}
 
 void clscope_stop_at_next_launch(bool stop) { debugger::stopAtNextLaunch(stop); }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 
+#include "runtime/findings/cells.h"
 #include "runtime/findings/native_stack.h"
 #include "runtime/findings/python_stack.h"
 #include "support/paths.h"
@@ -43,6 +44,7 @@ HostStack HostStack::capture() {
 std::vector<HostFrame> HostStack::allFrames() const {
   std::vector<HostFrame> frames = capture_ ? capture_->frames() : std::vector<HostFrame>();
   for (HostFrame& frame : frames) {
+    frame.file = cellNameOf(frame.file).value_or(frame.file);
     if (!frame.file.starts_with('<')) frame.file = absolutePath(frame.file);
   }
   return frames;

@@ -157,9 +157,14 @@ Location locate(const HostStack& stack) {
   Location location{.file = frames.front().file, .line = frames.front().line};
   if (location.line == 0) return location;
 
-  const std::lock_guard lock(reports().mutex);
-  const auto [file, isNew] = reports().hostFiles.try_emplace(location.file);
-  if (isNew) file->second = readSourceLines(location.file);
+  std::unique_lock lock(reports().mutex);
+  auto file = reports().hostFiles.find(location.file);
+  if (file == reports().hostFiles.end()) {
+    lock.unlock();
+    std::vector<std::string> lines = readSourceLines(location.file);
+    lock.lock();
+    file = reports().hostFiles.try_emplace(location.file, std::move(lines)).first;
+  }
   if (location.line <= file->second.size()) location.text = file->second[location.line - 1];
   return location;
 }

@@ -6,6 +6,7 @@
 #include <set>
 #include <string_view>
 
+#include "runtime/findings/cells.h"
 #include "support/paths.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -62,10 +63,16 @@ bool isArrayOperation(const HostStack& stack) {
   });
 }
 
+std::string readSourceFile(const std::string& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxFileBytes) return {};
+  return readFile(path, kMaxFileBytes).value_or("");
+}
+
 class Collector {
  public:
   void add(const fs::path& file, Origin origin, unsigned callLine = 0) {
-    const std::string path = absolutePath(file);
+    const std::string path = file.native().starts_with('<') ? file.string() : absolutePath(file);
     if (candidates_.size() == kMaxFiles || bytes_ > kMaxTotalBytes || !seen_.insert(path).second) return;
     std::vector<std::string> lines = readSourceLines(path);
     for (const std::string& line : lines) bytes_ += line.size() + 1;
@@ -138,6 +145,7 @@ std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
     if (frame.line != 0 && !isFramework) collector.add(frame.file, Origin::Stack, frame.line);
   }
   collector.addLibraryFiles(builtAt);
+  for (const std::string& cell : cellNames()) collector.add(cell, Origin::Likely);
   for (const std::string& word : commandLine()) collector.add(word, Origin::Likely);
   for (const std::string& file : openFiles()) {
     if (isKernelFile(file) || isHostFile(file)) collector.add(file, Origin::Likely);
@@ -153,9 +161,7 @@ std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
 }
 
 std::vector<std::string> readSourceLines(const std::string& path) {
-  std::error_code error;
-  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxFileBytes) return {};
-  const std::string text = readFile(path, kMaxFileBytes).value_or("");
+  const std::string text = cellText(path).value_or(readSourceFile(path));
   if (text.find('\0') != std::string::npos) return {};
   const std::vector<std::string_view> lines = splitLines(text);
   return {lines.begin(), lines.end()};

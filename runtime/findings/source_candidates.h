@@ -25,7 +25,7 @@ struct SourceCandidate {
 /// The likeliest first. Their number and total size are bounded.
 std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt);
 
-/// Empty unless `path` is a regular file of a size that source files have.
+/// Empty unless `path` names a cell, or a regular file of a size that source files have.
 std::vector<std::string> readSourceLines(const std::string& path);
 
 }  // namespace clscope::runtime

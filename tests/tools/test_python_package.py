@@ -107,6 +107,14 @@ def cell(clscope):
     manager.shutdown_kernel(now=True)
 
 
+def test_a_kernel_is_found_in_the_cell_that_holds_its_text(cell):
+    cell("x = 1\nsource = '''kernel void k(global int* a) {\n  a[get_global_id(0) + 77] = 5;\n}'''")
+    cell("import clscope, pyopencl as cl\nctx = clscope.create_context()")
+    shown = cell("k = cl.Program(ctx, source).build().k\nk(cl.CommandQueue(ctx), (1,), None, cl.Buffer(ctx, 0, 4))")
+    assert shown.startswith("<cell 1>:3:3: error: out-of-bounds")
+    assert "kernel launched at <cell 3>:2" in shown
+
+
 def test_notebook(cell):
     assert cell("from kernels import *\nfill(*arguments)") == ""
     for _ in range(2):

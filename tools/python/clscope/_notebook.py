@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import ast
+import linecache
+import os
 import sys
+from typing import Any
 
 from clscope._findings import take_recent
 from clscope._library import TakeText, library
@@ -31,10 +35,32 @@ def _read_line(prompt: bytes) -> None:
 _CONSOLE = (TakeText(_read_line), TakeText(_write))
 
 
+class _CellAnnouncer(ast.NodeTransformer):
+    """Tells the library the cells' texts. IPython calls a transformer after it has named a cell, and before it runs."""
+
+    def __init__(self, shell: Any) -> None:
+        self._numbers: dict[str, int] = getattr(shell.compile, "_filename_map", {})
+        self._announced: dict[str, int] = {}
+        self._announce()
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self._announce()
+        return node
+
+    def _announce(self) -> None:
+        for code_name, number in sorted(self._numbers.items() - self._announced.items(), key=lambda cell: cell[1]):
+            text = "".join(linecache.getlines(code_name)).encode(errors="replace")
+            library().clscope_add_cell(os.fsencode(code_name), f"<cell {number}>".encode(), text)
+            self._announced[code_name] = number
+
+
 def attach_if_running() -> None:
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
-    if shell is None or not hasattr(shell, "kernel"):
+    if shell is None:
+        return
+    shell.ast_transformers.append(_CellAnnouncer(shell))
+    if not hasattr(shell, "kernel"):
         return
     library().clscope_set_console(*_CONSOLE)
     library().clscope_keep_findings_quiet()
