@@ -6,11 +6,13 @@
   oclgrind   every check on, against Oclgrind with all its checks, on small workloads
   threads    --fast on every core, against one thread
   overheads  launches, transfers and start-up
+  growth     what a long life leaves behind, and what ten times the input costs, with every check on
 
 Each workload runs in a fresh process with empty caches. A crash, a finding or a wrong result shows as '-'.
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -20,10 +22,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+import growth
+
 HERE = Path(__file__).resolve().parent
 LAUNCHER = str(HERE.parent / "build" / "bin" / "clscope")
-WORKLOAD_FILES = {"basic": HERE / "workloads.py", "more": HERE / "more_workloads.py", "irregular": HERE / "irregular_workloads.py"}
-SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads"]
+WORKLOAD_FILES = {
+    "basic": HERE / "workloads.py",
+    "more": HERE / "more_workloads.py",
+    "irregular": HERE / "irregular_workloads.py",
+}
+SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads", "growth"]
 
 Figures = dict[str, float]
 
@@ -59,6 +67,8 @@ def find_runtimes(conda: Path | None) -> dict[str, Runtime]:
         "check": Runtime("clscope", [LAUNCHER, "run", "--", python]),
         "oclgrind": Runtime("Oclgrind", ["oclgrind", "--data-races", "--uninitialized", sys.executable]),
     }
+    for engine in ("auto", "jit"):
+        runtimes[engine] = Runtime(engine, [LAUNCHER, "run", "--engine", engine, "--", python])
     for label in ("PoCL", "Intel"):
         for file in vendors.glob(f"{label.lower()}*.icd"):
             runtimes[label] = Runtime(label, ["env", f"OCL_ICD_VENDORS={file}", python])
@@ -123,11 +133,27 @@ def compare_overheads(runtimes: list[Runtime]) -> bool:
     return bool(results[0])
 
 
+def show_growth(runtimes: list[Runtime]) -> bool:
+    results = []
+    print_header("after a warm-up", "engine", "MiB gained", "threads gained", "files gained")
+    for name, runtime in itertools.product(growth.ENDURANCE, runtimes):
+        results.append(gained := runtime.measure("growth.py", name))
+        print_row(name, runtime.label, shown(gained.get("memory"), 2**-20), gained.get("threads"), gained.get("files"))
+    print_header("input", "engine", "CPU (s)", "ten times", "MiB", "ten times")
+    for name, runtime in itertools.product(growth.SCALING, runtimes):
+        results += (pair := [runtime.measure("growth.py", name, scale) for scale in (1, 10)])
+        units = (("seconds", 1), ("memory", 2**-20))
+        print_row(name, runtime.label, *[shown(figures.get(key), unit) for key, unit in units for figures in pair])
+    return all(results)
+
+
 def run_suite(suite: str, runtimes: dict[str, Runtime], files: list[Path]) -> bool:
     fast, check = runtimes["fast"], runtimes["check"]
     peers = [runtimes[label] for label in ("PoCL", "Intel") if label in runtimes]
     if suite == "overheads":
         return compare_overheads([fast, check, *peers])
+    if suite == "growth":
+        return show_growth([runtimes["auto"], runtimes["jit"]])
     subject, rivals, shown_too, size = {
         "fast": (fast, peers, [], "large"),
         "small": (fast, peers, [], "small"),
