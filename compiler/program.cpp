@@ -9,16 +9,21 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/StringExtras.h>
+#include "compiler/frontend/accept_module.h"
 #include "compiler/frontend/executable.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
+#include "support/text.h"
 
 namespace clscope::compiler {
 namespace {
 
 using Status = BuildResult::Status;
+
+constexpr llvm::StringLiteral kByteOrderMark = "\xef\xbb\xbf";
 
 std::string mainFileName(size_t unit) { return unit == 0 ? "<source>" : "<source " + std::to_string(unit + 1) + ">"; }
 
@@ -29,12 +34,24 @@ std::string_view withoutCacheDefeater(std::string_view source) {
   return isLastLine ? source.substr(0, start) : source;
 }
 
+/// Clang passes over the mark only at the start, but programs put their own lines before a file's, or join files.
+std::string withoutByteOrderMarks(std::string_view source) {
+  std::string text;
+  text.reserve(source.size());
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
+    text += line.starts_with(kByteOrderMark) ? line.drop_front(kByteOrderMark.size()) : line;
+    text += '\n';
+  }
+  text.pop_back();
+  return text;
+}
+
 TranslationUnit newUnit(std::string_view source, std::string_view options) {
   // Programs often count the end of a C string in its length.
   source = source.substr(0, source.find_last_not_of('\0') + 1);
   llvm::SmallString<256> directory;
   const bool hasDirectory = !llvm::sys::fs::current_path(directory);
-  return {.main = {mainFileName(0), std::string(withoutCacheDefeater(source))},
+  return {.main = {mainFileName(0), withoutByteOrderMarks(withoutCacheDefeater(source))},
           .options = std::string(options),
           .workingDirectory = hasDirectory ? directory.str().str() : "/"};
 }
@@ -68,16 +85,23 @@ struct Program::Parts {
 class Program::Builder {
  public:
   static BuildResult make(Recipe recipe, DiskAccess disk, const std::function<void(llvm::Module&)>& edit = {}) {
-    Builder builder(std::move(recipe), disk);
     BuildResult result;
-    runGuarded([&] { result.status = builder.run(edit); });
-    result.log = std::move(builder.log_);
-    if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
+    try {
+      runGuarded([&] {
+        Builder builder(std::move(recipe), disk, result.log);
+        result.status = builder.run(edit);
+        if (result.status == Status::Success) result.program.reset(new Program(std::move(builder.parts_)));
+      });
+    } catch (const CompilerFailure& failure) {
+      result = {.log = result.log + "error: " + failure.what() + "\n"};
+    }
+    // Programs print the log, and pyopencl decodes it as UTF-8.
+    result.log = printableLines(result.log);
     return result;
   }
 
  private:
-  Builder(Recipe recipe, DiskAccess disk) : disk_(disk) {
+  Builder(Recipe recipe, DiskAccess disk, std::string& log) : disk_(disk), log_(log) {
     parts_->recipe = std::move(recipe);
     auto collector = std::make_unique<ErrorCollector>();
     collector_ = collector.get();
@@ -88,7 +112,7 @@ class Program::Builder {
     for (TranslationUnit& unit : parts_->recipe.units) {
       const std::optional<CompileOptions> options = parseCompileOptions(unit.options, log_);
       if (!options) return Status::InvalidOptions;
-      if (!addUnit(unit, *options)) return Status::Failure;
+      if (!addUnit(unit, *options, /*isUsersText=*/!edit)) return Status::Failure;
     }
     if (parts_->recipe.kind != ProgramKind::Executable) return Status::Success;
     if (edit) edit(*parts_->ir.module);
@@ -97,13 +121,13 @@ class Program::Builder {
     return canRun ? Status::Success : Status::Failure;
   }
 
-  bool addUnit(TranslationUnit& unit, const CompileOptions& options) {
+  bool addUnit(TranslationUnit& unit, const CompileOptions& options, bool isUsersText) {
     if (unit.main.text.size() > kMaxSourceBytes) {
       log_ += "error: the source exceeds the limit of " + std::to_string(kMaxSourceBytes) + " bytes\n";
       return false;
     }
     ClangOutput output = runClang(unit, options, disk_, parts_->ir.context, log_);
-    if (!output.module) return false;
+    if (!output.module || (isUsersText && !acceptNames(*output.module, log_))) return false;
     unit.includes = std::move(output.includes);
     parts_->sources.push_back(unit.main);
     for (const SourceFile& include : unit.includes) {
@@ -111,7 +135,7 @@ class Program::Builder {
     }
     std::ranges::move(output.kernels, std::back_inserter(parts_->kernels));
     normalise(*output.module);
-    return addModule(std::move(output.module));
+    return acceptCode(*output.module, log_) && addModule(std::move(output.module));
   }
 
   bool addModule(std::unique_ptr<llvm::Module> module) {
@@ -126,10 +150,10 @@ class Program::Builder {
   }
 
   DiskAccess disk_;
+  std::string& log_;
   std::unique_ptr<Parts> parts_ = std::make_unique<Parts>();
   std::optional<llvm::Linker> linker_;
   ErrorCollector* collector_;
-  std::string log_;
 };
 
 BuildResult Program::build(std::string_view source, std::string_view options) {
@@ -179,7 +203,10 @@ BuildResult Program::rebuild(std::string_view fileName, std::string_view text,
 }
 
 Program::Program(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
-Program::~Program() = default;
+
+Program::~Program() {
+  destroyGuarded([&] { parts_.reset(); });
+}
 
 ProgramKind Program::kind() const { return parts_->recipe.kind; }
 const std::vector<KernelInfo>& Program::kernels() const { return parts_->kernels; }

@@ -1,63 +1,55 @@
 #include "compiler/run_guarded.h"
 
 #include <llvm/Support/ErrorHandling.h>
-#include <sys/mman.h>
-#include <ucontext.h>
 
+#include <cstring>
 #include <mutex>
-#include <stdexcept>
+
+#include "support/crash_recovery.h"
+#include "support/fork_safe_mutex.h"
+#include "support/side_stack.h"
 
 namespace clscope::compiler {
 namespace {
 
 constexpr size_t kStackBytes = size_t{256} << 20;
-constexpr size_t kGuardBytes = size_t{1} << 20;
 
-struct Job {
-  const std::function<void()>& work;
-  std::exception_ptr failure;
+thread_local bool isGuarded = false;
+
+void installErrorHandlers() {
+  llvm::install_fatal_error_handler([](void* /*data*/, const char* reason, bool /*crashDiagnostics*/) {
+    throw CompilerFailure(std::string("internal compiler error: ") + reason);
+  });
+  llvm::install_bad_alloc_error_handler(
+      [](void* /*data*/, const char* /*reason*/, bool /*crashDiagnostics*/) { throw std::bad_alloc(); });
+}
+
+struct GuardedScope {
+  GuardedScope() { isGuarded = true; }
+  ~GuardedScope() { isGuarded = false; }
+
+  /// LLVM has locks of its own, which a forked child must not find taken.
+  ForkDelay forkDelay;
 };
-
-thread_local Job* currentJob = nullptr;
-
-void runCurrentJob() {
-  try {
-    currentJob->work();
-  } catch (...) {
-    currentJob->failure = std::current_exception();
-  }
-}
-
-void throwFatalError(void* /*data*/, const char* reason, bool /*crashDiagnostics*/) {
-  throw std::runtime_error(std::string("LLVM failed: ") + reason);
-}
 
 }  // namespace
 
 void runGuarded(const std::function<void()>& work) {
-  if (currentJob != nullptr) return work();
+  if (isGuarded) return work();
+  const GuardedScope scope;
   static std::once_flag installed;
-  std::call_once(installed, llvm::install_fatal_error_handler, throwFatalError, nullptr);
+  std::call_once(installed, installErrorHandlers);
 
-  void* stack = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED) throw std::bad_alloc();
-  mprotect(stack, kGuardBytes, PROT_NONE);
-  // A huge page would have to be cleared whole, for the few kilobytes that most work needs.
-  madvise(stack, kStackBytes, MADV_NOHUGEPAGE);
+  int signal = 0;
+  runOnSideStack(kStackBytes, [&] { signal = runCatchingCrashes(work); });
+  if (signal != 0) throw CompilerFailure(std::string("internal compiler error: ") + strsignal(signal));
+}
 
-  Job job{work};
-  ucontext_t caller;
-  ucontext_t callee;
-  getcontext(&callee);
-  callee.uc_stack = {.ss_sp = stack, .ss_size = kStackBytes};
-  callee.uc_link = &caller;
-  makecontext(&callee, runCurrentJob, 0);
-  currentJob = &job;
-  swapcontext(&caller, &callee);
-  currentJob = nullptr;
-  munmap(stack, kStackBytes);
-  if (job.failure) std::rethrow_exception(job.failure);
+void destroyGuarded(const std::function<void()>& destroy) noexcept {
+  try {
+    runGuarded(destroy);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): what is left is only a leak.
+  }
 }
 
 }  // namespace clscope::compiler

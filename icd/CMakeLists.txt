@@ -6,6 +6,7 @@ target_compile_definitions(clscope_icd PRIVATE CLSCOPE_VERSION="${PROJECT_VERSIO
 # The dispatch table has slots for the calls that OpenCL has deprecated.
 target_compile_options(clscope_icd PRIVATE -Wno-deprecated-declarations)
 # nodelete: a loader may close the library while its threads and handles are still in use.
-target_link_options(clscope_icd PRIVATE
+# --wrap: see static_destructors.cpp.
+target_link_options(clscope_icd PRIVATE LINKER:--wrap=__cxa_atexit,--wrap=atexit
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--no-undefined LINKER:-z,nodelete LINKER:--build-id=fast)

@@ -4,6 +4,7 @@
 #include "icd/identity.h"
 #include "icd/info.h"
 #include "runtime/findings/reports.h"
+#include "support/text.h"
 
 namespace clscope::icd {
 namespace {
@@ -32,7 +33,10 @@ std::shared_ptr<Context> newContext(const cl_context_properties* properties, Err
   requireCallbackForData(callback != nullptr, userData);
   runtime::openReports();
   runtime::installDebugger(debugger::instance());
-  return std::make_shared<Context>(readProperties(properties, CL_INVALID_PROPERTY, checkProperty));
+  Context::ErrorCallback onError;
+  if (callback != nullptr)
+    onError = [=](const std::string& text) { callback(printable(text).c_str(), nullptr, 0, userData); };
+  return std::make_shared<Context>(readProperties(properties, CL_INVALID_PROPERTY, checkProperty), std::move(onError));
 }
 
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint deviceCount, const cl_device_id* devices,

@@ -76,7 +76,7 @@ void addExecution(DeviceAnswers& info) {
   info.add<cl_uint>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3);
   info.add<std::array<size_t, 3>>(CL_DEVICE_MAX_WORK_ITEM_SIZES, {groupSize, groupSize, groupSize});
   info.add<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, groupSize);
-  info.add<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, 1024);
+  info.add<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, Device::kMaxParameterBytes);
   info.add<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE, runtime::kPrintfLimit);
   info.add<size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 1);
   info.add<cl_device_exec_capabilities>(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
@@ -124,9 +124,9 @@ void addMemory(DeviceAnswers& info) {
 
 void addImages(DeviceAnswers& info) {
   info.add<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, CL_TRUE);
-  info.add<cl_uint>(CL_DEVICE_MAX_READ_IMAGE_ARGS, 128);
-  info.add<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 64);
-  info.add<cl_uint>(CL_DEVICE_MAX_SAMPLERS, 16);
+  info.add<cl_uint>(CL_DEVICE_MAX_READ_IMAGE_ARGS, Device::kMaxReadImageArguments);
+  info.add<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, Device::kMaxWriteImageArguments);
+  info.add<cl_uint>(CL_DEVICE_MAX_SAMPLERS, Device::kMaxSamplerArguments);
   info.add<size_t>(CL_DEVICE_IMAGE2D_MAX_WIDTH, Device::kMaxImage2DSize);
   info.add<size_t>(CL_DEVICE_IMAGE2D_MAX_HEIGHT, Device::kMaxImage2DSize);
   info.add<size_t>(CL_DEVICE_IMAGE3D_MAX_WIDTH, Device::kMaxImage3DSize);
@@ -141,7 +141,7 @@ void addImages(DeviceAnswers& info) {
 void addVersion2(DeviceAnswers& info) {
   info.add<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, Device::subGroupCount(settings().maxWorkGroupSize));
   info.add<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE);
-  info.add<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 64);
+  info.add<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, Device::kMaxWriteImageArguments);
   info.add<size_t>(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, compiler::kMaxProgramVariableBytes);
   info.add<size_t>(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, 1 << 20);
   info.add<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES,

@@ -47,7 +47,7 @@ void Enqueue::submit(cl_command_type type, runtime::Command::Action action, cl_b
   HostStack enqueuedAt = command_.enqueuedAt;
   const std::shared_ptr<Event> event = queue_.enqueue(std::move(command_), waitList_);
   const cl_int status = blocking != CL_FALSE ? event->wait() : event->peek();
-  if (status == runtime::kInternalFailure || (blocking != CL_FALSE && status < 0)) failQuietly(status);
+  if (status < 0 && (blocking != CL_FALSE || event->couldNotRun())) failQuietly(status);
   if (result_ != nullptr) *result_ = publish(event, std::move(enqueuedAt));
 }
 

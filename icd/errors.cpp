@@ -5,6 +5,7 @@
 
 #include "runtime/findings/finding.h"
 #include "runtime/launch/mode.h"
+#include "runtime/objects/context.h"
 #include "runtime/objects/handle.h"
 #include "support/terminal.h"
 
@@ -64,10 +65,20 @@ std::string errorName(cl_int code) {
   }
 }
 
-void reportMisuse(const char* call, const ApiError& error) {
-  if (error.message.empty() || runtime::currentMode() == Mode::Fast) return;
-  runtime::Finding finding{.kind = FindingKind::ApiMisuse, .detail = errorName(error.code), .hint = error.hint};
-  finding.message = fmt::format("{}: {} ({})", call, error.message, finding.detail);
+thread_local const runtime::Handle* handleOfCall = nullptr;
+
+void notifyContext(const std::string& message) {
+  const runtime::Object* object = handleOfCall != nullptr ? handleOfCall->object.load() : nullptr;
+  if (object == nullptr) return;
+  const bool isContext = handleOfCall->type == runtime::ObjectType::Context;
+  (isContext ? static_cast<const runtime::Context&>(*object)
+             : static_cast<const runtime::ContextObject*>(object)->context())
+      .notifyError(message);
+}
+
+void reportMisuse(const std::string& message, const ApiError& error) {
+  runtime::Finding finding{
+      .kind = FindingKind::ApiMisuse, .detail = errorName(error.code), .message = message, .hint = error.hint};
   finding.hostStack = runtime::HostStack::capture();
   finding.location = runtime::locate(finding.hostStack);
   if (error.releasedHandle != nullptr) {
@@ -103,12 +114,20 @@ void requireVersion(unsigned version) {
           version / 10 % 10);
 }
 
+void noteHandleOfCall(const runtime::Handle* handle) noexcept {
+  // The first handle of a call is the one that it acts on.
+  if (handle == nullptr || handleOfCall == nullptr) handleOfCall = handle;
+}
+
 cl_int handleFailure(const char* call) noexcept {
   try {
     try {
       throw;
     } catch (const ApiError& error) {
-      reportMisuse(call, error);
+      if (error.message.empty()) return error.code;
+      const std::string message = fmt::format("{}: {} ({})", call, error.message, errorName(error.code));
+      if (runtime::currentMode() != Mode::Fast) reportMisuse(message, error);
+      notifyContext(message);
       return error.code;
     } catch (const std::bad_alloc&) {
       return CL_OUT_OF_HOST_MEMORY;

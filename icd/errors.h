@@ -47,11 +47,16 @@ void requireCallbackForData(bool hasCallback, const void* userData);
 /// Refuses a call that is newer than the device's version. `version` is 200 for OpenCL 2.0.
 void requireVersion(unsigned version);
 
+/// Notes a live handle that this thread's call was given, or null when a call begins. If the call fails, the error
+/// callback of that object's context hears why.
+void noteHandleOfCall(const runtime::Handle* handle) noexcept;
+
 /// Reports the exception that is being handled, and returns its error code.
 cl_int handleFailure(const char* call) noexcept;
 
 /// The one place where an exception becomes an error code.
 cl_int guarded(const char* call, const auto& body) noexcept {
+  noteHandleOfCall(nullptr);
   try {
     body();
     return CL_SUCCESS;

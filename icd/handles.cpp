@@ -49,6 +49,7 @@ runtime::Object& unwrapObject(const void* handle, ObjectType type, std::string_v
   const runtime::Handle* found = runtime::findHandle(handle);
   runtime::Object* object = found != nullptr && found->type == type ? found->object.load() : nullptr;
   if (object == nullptr) refuseHandle(handle, type, parameter, code != CL_SUCCESS ? code : invalidHandleCode(type));
+  if (type != ObjectType::Platform && type != ObjectType::Device) noteHandleOfCall(found);
   return *object;
 }
 

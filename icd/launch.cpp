@@ -96,16 +96,36 @@ void requireValidGroups(const NDRange& range, const KernelInfo& kernel) {
   }
 }
 
+void requireResource(const KernelInfo& kernel, uint64_t needed, uint64_t limit, const char* what) {
+  require(needed <= limit, CL_OUT_OF_RESOURCES, "kernel '{}' needs {} {}, but the device has {}", kernel.name, needed,
+          what, limit);
+}
+
+void requireRoomForArguments(const KernelInfo& kernel) {
+  uint64_t bytes = 0;
+  unsigned readImages = 0;
+  unsigned writeImages = 0;
+  unsigned samplers = 0;
+  for (const compiler::ArgumentInfo& argument : kernel.arguments) {
+    bytes += argument.kind == compiler::ArgumentKind::Value ? argument.size : sizeof(void*);
+    if (argument.kind == compiler::ArgumentKind::Sampler) ++samplers;
+    if (argument.kind == compiler::ArgumentKind::Image) {
+      ++(argument.access == compiler::ImageAccess::ReadOnly ? readImages : writeImages);
+    }
+  }
+  requireResource(kernel, bytes, Device::kMaxParameterBytes, "bytes of arguments");
+  requireResource(kernel, readImages, Device::kMaxReadImageArguments, "read-only images");
+  requireResource(kernel, writeImages, Device::kMaxWriteImageArguments, "writable images");
+  requireResource(kernel, samplers, Device::kMaxSamplerArguments, "samplers");
+}
+
 void requireReadyKernel(const KernelObject& kernel) {
   if (const auto unset = kernel.firstUnsetArgument())
     refuse(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(*unset));
-  require(kernel.info().privateBytes <= Device::kMaxPrivateBytes, CL_OUT_OF_RESOURCES,
-          "kernel '{}' needs {} bytes of private memory for each work-item, but the device has {}", kernel.info().name,
-          kernel.info().privateBytes, Device::kMaxPrivateBytes);
-  const uint64_t localBytes = kernel.localMemoryBytes();
-  require(localBytes <= settings().localMemSize, CL_OUT_OF_RESOURCES,
-          "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.info().name, localBytes,
-          settings().localMemSize);
+  const KernelInfo& info = kernel.info();
+  requireResource(info, info.privateBytes, Device::kMaxPrivateBytes, "bytes of private memory for each work-item");
+  requireResource(info, kernel.localMemoryBytes(), settings().localMemSize, "bytes of local memory");
+  requireRoomForArguments(info);
 }
 
 void submitLaunch(Enqueue& enqueue, cl_command_type type, cl_kernel handle, const RangeArguments& arguments) {

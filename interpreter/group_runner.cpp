@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "interpreter/bytecode.h"
@@ -28,6 +29,7 @@ GroupRunner::GroupRunner(std::shared_ptr<const Code> code, size_t maxItems)
       items_(maxItems) {
   const size_t itemsAlive = code_->barrierCalls.empty() ? 1 : maxItems;
   const size_t bytes = code_->sharedPrivateBytes + (code_->itemPrivateBytes * itemsAlive);
+  if (bytes > size_t{1} << 31) throw std::length_error("a work-group needs over 2 GiB of private memory");
   size_t space = bytes + code_->privateAlignment;
   privateStorage_ = std::make_unique_for_overwrite<std::byte[]>(space);
   void* start = privateStorage_.get();

@@ -2,37 +2,63 @@
 
 #include <pthread.h>
 
+#include <memory>
+#include <shared_mutex>
 #include <vector>
 
 namespace clscope {
 namespace {
 
-struct Registry {
-  std::mutex mutex;
-  std::vector<std::mutex*> members;
+class Registry {
+ public:
+  static Registry& instance() {
+    static Registry& registry = *new Registry;
+    return registry;
+  }
+
+  void add(std::mutex& member) {
+    const std::lock_guard lock(mutex_);
+    members_.push_back(&member);
+  }
+
+  std::shared_mutex& delays() { return delays_; }
+
+ private:
+  Registry() {
+    pthread_atfork([] { instance().lockAll(); },
+                   [] {
+                     instance().unlockMembers();
+                     instance().delays_.unlock();
+                   },
+                   [] {
+                     instance().unlockMembers();
+                     // The lock knows its owner by a thread id, which is another in the child.
+                     std::construct_at(&instance().delays_);
+                   });
+  }
+
+  void lockAll() {
+    delays_.lock();
+    mutex_.lock();
+    for (std::mutex* member : members_) member->lock();
+  }
+
+  void unlockMembers() {
+    for (std::mutex* member : members_) member->unlock();
+    mutex_.unlock();
+  }
+
+  std::shared_mutex delays_;
+  std::mutex mutex_;
+  std::vector<std::mutex*> members_;
 };
-
-Registry& registry() {
-  static Registry& instance = *new Registry;
-  return instance;
-}
-
-void lockAll() {
-  registry().mutex.lock();
-  for (std::mutex* member : registry().members) member->lock();
-}
-
-void unlockAll() {
-  for (std::mutex* member : registry().members) member->unlock();
-  registry().mutex.unlock();
-}
 
 }  // namespace
 
-ForkSafeMutex::ForkSafeMutex() {
-  [[maybe_unused]] static const int kRegistered = pthread_atfork(lockAll, unlockAll, unlockAll);
-  const std::lock_guard lock(registry().mutex);
-  registry().members.push_back(this);
-}
+ForkSafeMutex::ForkSafeMutex() { Registry::instance().add(*this); }
+
+ForkDelay::ForkDelay() { Registry::instance().delays().lock_shared(); }
+
+ForkDelay::~ForkDelay() { Registry::instance().delays().unlock_shared(); }
 
 }  // namespace clscope

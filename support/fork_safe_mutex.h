@@ -11,4 +11,14 @@ class ForkSafeMutex : public std::mutex {
   ForkSafeMutex();
 };
 
+/// While one lives, fork() waits. It suits work of bounded length that takes locks of any other kind. Any number of
+/// threads may hold one, but must not make it while they hold a ForkSafeMutex.
+class ForkDelay {
+ public:
+  ForkDelay();
+  ForkDelay(const ForkDelay&) = delete;
+  ForkDelay& operator=(const ForkDelay&) = delete;
+  ~ForkDelay();
+};
+
 }  // namespace clscope

@@ -36,6 +36,17 @@ bool holdsAt(int file, off_t offset, std::string_view expected) {
   return offset >= 0 && pread(file, found.data(), found.size(), offset) > 0 && found == expected;
 }
 
+/// Puts `text` in the place of the file's last bytes, which are `replaced`. If the disk is full, they come back.
+bool replaceEnd(int file, std::string_view replaced, std::string_view text) {
+  const off_t start = lseek(file, 0, SEEK_END) - static_cast<off_t>(replaced.size());
+  if (!replaced.empty() && ftruncate(file, start) != 0) return false;
+  if (writeAll(file, text)) return true;
+  const int error = errno;
+  if (start >= 0 && ftruncate(file, start) == 0) writeAll(file, replaced);
+  errno = error;
+  return false;
+}
+
 /// The results are the last thing in the document, so a new one takes the place of its closing brackets.
 bool appendSarif(int file, std::string_view result) {
   const std::string start = sarifStart();
@@ -46,7 +57,7 @@ bool appendSarif(int file, std::string_view result) {
   std::string text = isOurs ? "" : start;
   if (isOurs && end > static_cast<off_t>(start.size())) text += ',';
   if (!result.empty()) text.append("\n").append(result);
-  return ftruncate(file, isOurs ? end : 0) == 0 && writeAll(file, text.append(kSarifEnd));
+  return (isOurs || ftruncate(file, 0) == 0) && replaceEnd(file, isOurs ? kSarifEnd : "", text.append(kSarifEnd));
 }
 
 /// A forked child shares the lock of a file that was open at the time, so closing the file would not release it.
@@ -78,7 +89,7 @@ void OutputFile::append(std::string_view entry) const {
   struct stat status{};
   const bool isOwnFile = !path_.starts_with("/dev/std") && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode);
   if (isOwnFile && claimForRun(statusFile_, path_)) require(ftruncate(file.get(), 0) == 0);
-  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : writeAll(file.get(), entry));
+  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : replaceEnd(file.get(), "", entry));
 }
 
 }  // namespace clscope

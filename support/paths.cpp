@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
+#include <vector>
 #include "support/file_descriptor.h"
 
 namespace clscope {
@@ -83,7 +83,7 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
   if (!file) return std::nullopt;
 
   std::string bytes;
-  std::array<char, 16384> block{};
+  std::vector<char> block(16384);
   while (bytes.size() <= limit) {
     const ssize_t count = read(file.get(), block.data(), block.size());
     if (count == 0) return bytes;

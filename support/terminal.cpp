@@ -1,6 +1,7 @@
 #include "support/terminal.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -15,27 +16,27 @@
 namespace clscope {
 namespace {
 
-/// While it lives, a write to a closed pipe fails with EPIPE instead of ending the user's process.
-class PipeSignalBlock {
+/// While it lives, a write to a closed pipe or past the limit on a file's size fails instead of ending the process.
+class WriteSignalBlock {
  public:
-  PipeSignalBlock() {
-    sigemptyset(&pipeSignal_);
-    sigaddset(&pipeSignal_, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipeSignal_, &previous_);
+  WriteSignalBlock() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, &previous_);
   }
-  PipeSignalBlock(const PipeSignalBlock&) = delete;
-  PipeSignalBlock& operator=(const PipeSignalBlock&) = delete;
+  WriteSignalBlock(const WriteSignalBlock&) = delete;
+  WriteSignalBlock& operator=(const WriteSignalBlock&) = delete;
 
-  ~PipeSignalBlock() {
+  ~WriteSignalBlock() {
     const int error = errno;
     const timespec noWait{};
-    if (error == EPIPE) sigtimedwait(&pipeSignal_, nullptr, &noWait);
+    if (error == EPIPE || error == EFBIG) sigtimedwait(&signals_, nullptr, &noWait);
     pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
     errno = error;
   }
 
  private:
-  sigset_t pipeSignal_{};
+  sigset_t signals_{};
   sigset_t previous_{};
 };
 
@@ -61,10 +62,16 @@ std::string Painter::operator()(Style style, std::string_view text) const {
 }
 
 bool writeAll(int descriptor, std::string_view text) {
-  const PipeSignalBlock block;
+  const WriteSignalBlock block;
   while (!text.empty()) {
     const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && errno == EAGAIN) {
+      // Some programs and terminals leave their streams non-blocking.
+      pollfd stream{.fd = descriptor, .events = POLLOUT};
+      poll(&stream, 1, -1);
+    } else if (written < 0 && errno != EINTR) {
+      return false;
+    }
     if (written > 0) text.remove_prefix(static_cast<size_t>(written));
   }
   return true;

@@ -2,6 +2,7 @@
 (`context`, `queue`, `findings`)."""
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -9,11 +10,18 @@ import pyopencl as cl
 import pytest
 from hypothesis import settings
 
-from support import KERNEL_CONFIGURATIONS, LIBRARY, clean_environment, forget_findings
+from support import KERNEL_CONFIGURATIONS, LIBRARY, ROOT, clean_environment, forget_findings
 from support.launcher import Launcher, read_findings
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("repeatable")
+
+
+OVERRUN = """
+    kernel void shift(global int* a) {
+        a[get_global_id(0) + 1] = 1;
+    }
+"""
 
 
 def pytest_addoption(parser):
@@ -51,6 +59,27 @@ def clscope(tmp_path):
 def module_clscope(tmp_path_factory):
     """For one run that several tests look at."""
     return Launcher(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def host(tmp_path_factory):
+    """A C program that runs the kernels of a file. It starts much sooner than Python does."""
+    executable = tmp_path_factory.mktemp("host") / "host"
+    subprocess.run(["clang-22", "-g", ROOT / "tests/tools/programs/host.c", "-lOpenCL", "-o", executable], check=True)
+    return executable
+
+
+@pytest.fixture
+def buggy(clscope, host):
+    """A command whose kernel `shift` writes past its buffer, on line 2 of shift.cl."""
+    clscope.write("shift.cl", OVERRUN)
+    return [host, "shift.cl"]
+
+
+@pytest.fixture
+def correct(clscope, host):
+    clscope.write("fill.cl", "kernel void fill(global int* a) { a[get_global_id(0)] = 1; }")
+    return [host, "fill.cl"]
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,8 @@
 // How the arguments of a printf call reach the host: a PrintfArgument and then its value, for each in turn, with no
 // padding, and a last PrintfArgument whose kind is End.
+//
+// The first is the length of the format, and each ConstantPointer is followed by one that is its length as a string.
+// The kernel counts those characters itself, where the checks see it, and the host reads no others.
 #pragma once
 
 #include <cstdint>

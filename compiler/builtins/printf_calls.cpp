@@ -2,6 +2,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <llvm/Analysis/ValueTracking.h>
 #include "compiler/builtins/expansions.h"
 #include "compiler/builtins/plain_ir.h"
 #include "compiler/builtins/printf_arguments.h"
@@ -12,11 +13,70 @@ namespace {
 using namespace llvm;
 using Kind = PrintfArgument::Kind;
 
+constexpr uint64_t kWholeString = UINT64_MAX;
+
+bool mayBeString(const Value& value) {
+  return value.getType()->isPointerTy() &&
+         value.getType()->getPointerAddressSpace() == unsigned(AddressSpace::Constant);
+}
+
+/// For each argument, how many characters the format prints of it.
+SmallVector<uint64_t> charactersPrinted(StringRef format) {
+  SmallVector<uint64_t> counts;
+  while (true) {
+    format = format.split('%').second;
+    const size_t letter = format.find_first_of("%aAcdeEfFgGiopsuxX");
+    if (letter == StringRef::npos) return counts;
+    const StringRef modifiers = format.take_front(letter);
+    uint64_t precision = 0;
+    if (modifiers.split('.').second.getAsInteger(10, precision)) precision = kWholeString;
+    counts.append(modifiers.count('*'), 0);
+    if (format[letter] != '%') counts.push_back(format[letter] == 's' ? precision : 0);
+    format = format.drop_front(letter + 1);
+  }
+}
+
+/// Adds before the call what counts the characters of a string, up to `most`.
+Value* measureString(CallInst& call, Value* string, uint64_t most) {
+  IRBuilder<> builder(&call);
+  if (most == 0) return builder.getInt64(0);
+  if (StringRef known; getConstantStringInfo(string, known, /*TrimAtNul=*/false) && known.contains('\0')) {
+    return builder.getInt64(known.find('\0'));
+  }
+  BasicBlock* before = call.getParent();
+  BasicBlock* loop = before->splitBasicBlock(&call);
+  BasicBlock* after = loop->splitBasicBlock(&call);
+  loop->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(loop);
+  PHINode* index = builder.CreatePHI(builder.getInt64Ty(), 2);
+  Value* goesOn = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), builder.CreatePtrAdd(string, index)));
+  Value* length = builder.CreateAdd(index, builder.CreateZExt(goesOn, index->getType()));
+  builder.CreateCondBr(builder.CreateAnd(goesOn, builder.CreateICmpULT(length, builder.getInt64(most))), loop, after);
+  index->addIncoming(builder.getInt64(0), before);
+  index->addIncoming(length, loop);
+  return length;
+}
+
+SmallVector<Value*> argumentsWithLengths(CallInst& call) {
+  StringRef format;
+  SmallVector<uint64_t> counts{kWholeString};
+  const bool isKnown = getConstantStringInfo(call.getArgOperand(0), format);
+  counts.append(charactersPrinted(format));
+  counts.resize(call.arg_size(), isKnown ? 0 : kWholeString);
+
+  SmallVector<Value*> arguments;
+  for (const auto [argument, count] : zip(call.args(), counts)) {
+    arguments.push_back(argument);
+    if (mayBeString(*argument)) arguments.push_back(measureString(call, argument, count));
+  }
+  return arguments;
+}
+
 /// Gives the values that stand for one argument: its PrintfArgument, then its lanes.
 void pack(IRBuilderBase& builder, Value* value, SmallVectorImpl<Value*>& packed) {
   Kind kind = value->getType()->isFPOrFPVectorTy() ? Kind::Float : Kind::Integer;
-  if (auto* pointer = dyn_cast<PointerType>(value->getType())) {
-    kind = pointer->getAddressSpace() == unsigned(AddressSpace::Constant) ? Kind::ConstantPointer : Kind::Pointer;
+  if (value->getType()->isPointerTy()) {
+    kind = mayBeString(*value) ? Kind::ConstantPointer : Kind::Pointer;
     value = builder.CreatePtrToInt(value, builder.getInt64Ty());
   } else if (value->getType()->getScalarType()->isHalfTy()) {
     value = builder.CreateFPExt(value, value->getType()->getWithNewType(builder.getFloatTy()));
@@ -60,12 +120,13 @@ void expandPrintf(Module& module) {
   DenseMap<FunctionType*, Function*> printers;
   for (User* user : make_early_inc_range(variadic->users())) {
     auto* call = cast<CallInst>(user);
-    const auto types = map_to_vector(call->args(), [](const Value* argument) { return argument->getType(); });
+    const SmallVector<Value*> arguments = argumentsWithLengths(*call);
+    const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
     FunctionType* type = FunctionType::get(call->getType(), types, false);
     Function*& printer = printers[type];
     if (printer == nullptr) printer = definePrinter(module, type);
-    call->setCalledFunction(printer);
-    call->setAttributes({});
+    call->replaceAllUsesWith(IRBuilder<>(call).CreateCall(printer, arguments));
+    call->eraseFromParent();
   }
   variadic->eraseFromParent();
 }

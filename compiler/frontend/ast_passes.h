@@ -20,6 +20,10 @@ std::unique_ptr<clang::ASTConsumer> makeKernelDescriber(std::vector<KernelInfo>&
 /// array, and loses constant indices.
 std::unique_ptr<clang::ASTConsumer> makeSubscriptMarker();
 
+/// Regroups long chains of && or || as balanced trees. At each operator Clang tries to fold all that is on its left,
+/// which takes quadratic time.
+std::unique_ptr<clang::ASTConsumer> makeChainBalancer();
+
 inline constexpr const char* kSubscriptCall = "__clscope_subscript";
 
 }  // namespace clscope::compiler

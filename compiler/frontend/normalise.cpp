@@ -178,6 +178,8 @@ void lowerOpaqueTypes(Module& module) {
 
 void normalise(Module& module) {
   retargetToHost(module);
+  // No kernel can reach it.
+  module.setModuleInlineAsm("");
   removeKernelWrappers(module);
   lowerOpaqueTypes(module);
   for (Function& function : module) {

@@ -2,7 +2,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/builtins/builtins.h"
@@ -16,7 +16,16 @@ namespace {
 using namespace llvm;
 
 /// A kernel runs with all its calls inlined.
-constexpr uint64_t kMaxInstructions = 5'000'000;
+constexpr uint64_t kMaxInstructions = 4'000'000;
+constexpr uint64_t kMaxAlignment = 1 << 16;
+
+/// Clang's other built-in functions, such as __builtin_return_address, would reach the host past every check.
+bool isHarmless(const CallInst& intrinsic) {
+  constexpr std::array kOthers{Intrinsic::trap, Intrinsic::annotation, Intrinsic::var_annotation,
+                               Intrinsic::ptr_annotation};
+  return intrinsic.getCalledFunction()->isSpeculatable() || isa<MemIntrinsic>(intrinsic) ||
+         is_contained(kOthers, intrinsic.getIntrinsicID());
+}
 
 /// What a function needs, with all that it calls.
 struct Needs {
@@ -39,6 +48,9 @@ class Resolver {
     for (const Instruction& instruction : instructions(function)) {
       if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) addPrivateVariable(*variable, needs);
       if (const auto* call = dyn_cast<CallInst>(&instruction)) deepestCall = std::max(deepestCall, add(*call, needs));
+      if (isa<CallBrInst, IndirectBrInst>(instruction)) {
+        refuse(instruction, instruction, "a goto must name its label");
+      }
       for (const Value* operand : instruction.operands()) addGlobals(*operand, instruction, needs);
     }
     needs.privateBytes = SaturatingAdd(needs.privateBytes, deepestCall);
@@ -50,11 +62,19 @@ class Resolver {
 
  private:
   void addPrivateVariable(const AllocaInst& variable, Needs& needs) {
-    if (const std::optional<TypeSize> size = variable.getAllocationSize(variable.getDataLayout())) {
+    const std::optional<TypeSize> size = variable.getAllocationSize(variable.getDataLayout());
+    if (size && variable.isStaticAlloca()) {
       needs.privateBytes = SaturatingAdd(needs.privateBytes, size->getFixedValue());
     } else {
       refuse(variable, variable, "OpenCL does not allow private memory of a variable size");
     }
+    limitAlignment(variable, variable.getAlign(), variable);
+  }
+
+  void limitAlignment(const Value& variable, Align alignment, const Instruction& user) {
+    if (alignment.value() <= kMaxAlignment) return;
+    refuse(variable, user,
+           "the alignment of '" + variable.getName().str() + "' exceeds the limit of " + std::to_string(kMaxAlignment));
   }
 
   /// Gives the private memory that the call needs.
@@ -67,8 +87,10 @@ class Resolver {
     const auto name = [&] { return "'" + demangle(callee->getName()) + "'"; };
     if (callee->getFunctionType() != call.getFunctionType()) {
       refuse(*callee, call, "this call does not match the definition of " + name());
+    } else if (callee->isIntrinsic()) {
+      if (!isHarmless(call)) refuse(*callee, call, "this built-in function of Clang's is not part of OpenCL C");
     } else if (callee->isDeclaration()) {
-      if (!callee->isIntrinsic() && callee->getName() != kArrayIndexMarker && !isBuiltin(*callee)) {
+      if (callee->getName() != kArrayIndexMarker && !isBuiltin(*callee)) {
         refuse(*callee, call, "undefined function " + name());
       }
     } else if (const Needs& inner = needsOf(*callee); inner.isComplete) {
@@ -82,6 +104,7 @@ class Resolver {
   }
 
   void addGlobal(const GlobalVariable& variable, const Instruction& user, Needs& needs) {
+    limitAlignment(variable, variable.getAlign().valueOrOne(), user);
     if (variable.isDeclaration()) {
       refuse(variable, user, "undefined variable '" + variable.getName().str() + "'");
     } else if (variable.getAddressSpace() == unsigned(AddressSpace::Local)) {
@@ -149,7 +172,8 @@ bool resolveKernels(ProgramIr& ir, std::span<KernelInfo> kernels, std::span<cons
     }
     kernel.privateBytes = needs.privateBytes;
     for (const GlobalVariable* variable : needs.localVariables) {
-      kernel.localVariableBytes += ir.module->getDataLayout().getTypeAllocSize(variable->getValueType());
+      const uint64_t bytes = ir.module->getDataLayout().getTypeAllocSize(variable->getValueType());
+      kernel.localVariableBytes = SaturatingAdd<size_t>(kernel.localVariableBytes, bytes);
     }
   }
   return resolver.succeeded();

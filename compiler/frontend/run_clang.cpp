@@ -125,6 +125,7 @@ class EmitAction : public clang::ASTFrontendAction {
     enforceSyntaxLimits(compiler.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(makeKernelDescriber(output_.kernels));
+    consumers.push_back(makeChainBalancer());
     consumers.push_back(makeSubscriptMarker());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

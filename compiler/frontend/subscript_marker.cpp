@@ -37,6 +37,8 @@ Expr* accessedOperand(clang::Stmt& statement) {
     return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
   }
   if (auto* call = dyn_cast<clang::CallExpr>(&statement)) return atomicOperand(*call);
+  // A lane of a vector that is in no variable, as in (a + b)[i].
+  if (auto* lane = dyn_cast<clang::ArraySubscriptExpr>(&statement)) return lane->isPRValue() ? lane : nullptr;
   auto* unary = dyn_cast<clang::UnaryOperator>(&statement);
   return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
 }

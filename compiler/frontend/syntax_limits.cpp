@@ -2,6 +2,8 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include "compiler/run_guarded.h"
+
 namespace clscope::compiler {
 namespace {
 
@@ -11,14 +13,51 @@ constexpr size_t kParserStackBytes = size_t{32} << 20;
 /// A chain of operators is parsed in a loop, but walked by recursion.
 constexpr size_t kMaxStatementTokens = 250'000;
 constexpr size_t kMaxTokens = 8'000'000;
+constexpr size_t kMaxPreprocessorSteps = 4 * kMaxTokens;
+constexpr size_t kMaxInclusions = 100'000;
 
 uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
+/// Limits the work that the parser never sees: macros, their arguments and directives.
+class PreprocessorWatcher : public clang::PPCallbacks {
+ public:
+  void MacroExpands(const clang::Token& /*name*/, const clang::MacroDefinition& /*definition*/,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    step();
+  }
+
+  void FileChanged(clang::SourceLocation /*place*/, FileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
+                   clang::FileID /*previous*/) override {
+    if (reason == EnterFile && ++inclusions_ > kMaxInclusions) {
+      throw CompilerFailure("files are included more often than the limit of " + std::to_string(kMaxInclusions));
+    }
+  }
+
+  /// Throws, as the preprocessor cannot be told to stop.
+  void step() {
+    if (++steps_ > kMaxPreprocessorSteps) {
+      throw CompilerFailure("the macros expand to more than the limit of " + std::to_string(kMaxPreprocessorSteps) +
+                            " tokens");
+    }
+    if (stackPosition() < stackStart_ - 2 * kParserStackBytes)
+      throw CompilerFailure("the macros or directives are nested too deeply");
+  }
+
+ private:
+  uintptr_t stackStart_ = stackPosition();
+  size_t steps_ = 0;
+  size_t inclusions_ = 0;
+};
+
 class TokenWatcher {
  public:
-  explicit TokenWatcher(clang::DiagnosticsEngine& diagnostics) : diagnostics_(&diagnostics) {}
+  TokenWatcher(clang::Preprocessor& preprocessor, PreprocessorWatcher& inner)
+      : preprocessor_(&preprocessor), inner_(&inner) {}
 
   void operator()(const clang::Token& token) {
+    // Clang counts only the tokens that go to the parser.
+    if (preprocessor_->getTokenCount() == tokens_) return inner_->step();
+    tokens_ = preprocessor_->getTokenCount();
     if (!hasStopped_) {
       count(token);
       if (statementTokens_ > kMaxStatementTokens) {
@@ -37,7 +76,6 @@ class TokenWatcher {
   /// Each element of an initialiser counts as a statement, so that tables can be long.
   void count(const clang::Token& token) {
     using namespace clang::tok;
-    ++tokens_;
     ++statementTokens_;
     if (token.is(l_brace) && (previous_ == equal || initialiserDepth_ > 0)) ++initialiserDepth_;
     if (token.is(r_brace) && initialiserDepth_ > 0) --initialiserDepth_;
@@ -46,12 +84,14 @@ class TokenWatcher {
   }
 
   void stop(const clang::Token& token, const std::string& message) {
-    diagnostics_->Report(token.getLocation(), diagnostics_->getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
+    clang::DiagnosticsEngine& diagnostics = preprocessor_->getDiagnostics();
+    diagnostics.Report(token.getLocation(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
         << message;
     hasStopped_ = true;
   }
 
-  clang::DiagnosticsEngine* diagnostics_;
+  clang::Preprocessor* preprocessor_;
+  PreprocessorWatcher* inner_;
   uintptr_t stackStart_ = stackPosition();
   size_t tokens_ = 0;
   size_t statementTokens_ = 0;
@@ -63,7 +103,10 @@ class TokenWatcher {
 }  // namespace
 
 void enforceSyntaxLimits(clang::Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher(TokenWatcher(preprocessor.getDiagnostics()));
+  auto inner = std::make_unique<PreprocessorWatcher>();
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher(TokenWatcher(preprocessor, *inner));
+  preprocessor.addPPCallbacks(std::move(inner));
 }
 
 }  // namespace clscope::compiler

@@ -345,13 +345,14 @@ class PatternBuilder {
   }
 
   /// Whether every path from `start` comes to `end` within one iteration of the loop.
-  static bool alwaysLeadsTo(const BasicBlock* start, const BasicBlock* end, const Loop* loop) {
+  bool alwaysLeadsTo(const BasicBlock* start, const BasicBlock* end, const Loop* loop) const {
     SmallPtrSet<const BasicBlock*, 16> seen{end};
     for (SmallVector<const BasicBlock*> pending{start}; !pending.empty();) {
       const BasicBlock* block = pending.pop_back_val();
       if (succ_empty(block)) return false;
       for (const BasicBlock* next : successors(block)) {
         if (loop != nullptr && (next == loop->getHeader() || !loop->contains(next))) return false;
+        if (indices_.at(next) > indices_.at(end)) return false;
         if (seen.insert(next).second) pending.push_back(next);
       }
     }

@@ -6,14 +6,18 @@
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/CachePruning.h>
 
-#include <fstream>
 #include <sstream>
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include "compiler/dump.h"
 #include "compiler/target.h"
 #include "support/build_id.h"
+#include "support/file_descriptor.h"
 #include "support/paths.h"
 #include "support/settings.h"
+#include "support/terminal.h"
 
 namespace clscope::compiler {
 namespace {
@@ -25,14 +29,17 @@ std::string digestOf(std::string_view bytes) {
   return llvm::toHex(llvm::BLAKE3::hash<kDigestBytes>(llvm::arrayRefFromStringRef(bytes)));
 }
 
+std::string encode(const CodeStyle& style) {
+  return fmt::format("{} {} {:d} {:d}", style.lanes, style.rows, style.unrollsEagerly, style.optimisesHugeCode);
+}
+
 /// A line of numbers, then the object file.
 std::string encode(const MachineCode& code) {
   const LoweredKernel& kernel = code.description;
   std::string line =
       fmt::format("{} {} {:d} {} {} {}", kernel.scratchBytes, kernel.stopsOffset.value_or(0), kernel.schedulesItems,
                   kernel.barrierSites.size(), kernel.alternatives.size(), fmt::join(kernel.barrierSites, " "));
-  for (const CodeStyle& style : kernel.alternatives)
-    line += fmt::format(" {} {} {:d}", style.lanes, style.rows, style.unrollsEagerly);
+  for (const CodeStyle& style : kernel.alternatives) line += fmt::format(" {}", encode(style));
   return line + '\n' + code.object;
 }
 
@@ -49,7 +56,8 @@ MachineCode decode(std::string_view bytes) {
   kernel.barrierSites.resize(barriers);
   kernel.alternatives.resize(alternatives);
   for (uint32_t& site : kernel.barrierSites) line >> site;
-  for (CodeStyle& style : kernel.alternatives) line >> style.lanes >> style.rows >> style.unrollsEagerly;
+  for (CodeStyle& style : kernel.alternatives)
+    line >> style.lanes >> style.rows >> style.unrollsEagerly >> style.optimisesHugeCode;
   return code;
 }
 
@@ -64,10 +72,10 @@ CodeCacheEntry::CodeCacheEntry(std::string_view bitcode, const PreparedKernel& k
                                const Specialisation& specialisation, CodeStyle style) {
   // Profiles and dumps need what only compiling gives.
   if (settings().profile || isDumping() || !folder()) return;
-  const std::string inputs = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {}", buildId(), target().cpu, target().features, digestOf(bitcode),
-      kernel.options.checked, specialisation.launchBlock, specialisation.known, specialisation.uniformGroups,
-      specialisation.smallIds, specialisation.distinctMemory, style.lanes, style.rows, style.unrollsEagerly);
+  const std::string inputs =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", buildId(), target().cpu, target().features, digestOf(bitcode),
+                  kernel.options.checked, specialisation.launchBlock, specialisation.known,
+                  specialisation.uniformGroups, specialisation.smallIds, specialisation.distinctMemory, encode(style));
   // LLVM prunes only files with this prefix.
   path_ = *folder() + "/llvmcache-" + digestOf(inputs);
 }
@@ -83,7 +91,8 @@ void CodeCacheEntry::write(const MachineCode& code) const {
   if (path_.empty()) return;
   const std::string content = encode(code);
   // Readers check the digest, so they skip a file that is only part written.
-  std::ofstream(path_, std::ios::binary) << digestOf(content) << content;
+  const FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (file && !writeAll(file.get(), digestOf(content) + content)) unlink(path_.c_str());
   llvm::CachePruningPolicy policy;
   policy.MaxSizeBytes = kMostCachedBytes;
   policy.MaxSizePercentageOfAvailableSpace = 0;

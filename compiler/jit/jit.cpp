@@ -63,15 +63,17 @@ enum class OnMiss { Compile, GiveUp };
 std::shared_ptr<const CompiledKernel> load(const PreparedKernel& kernel, const Specialisation& specialisation,
                                            CodeStyle style, std::span<const abi::HostFunction> hostFunctions,
                                            OnMiss onMiss) {
-  std::optional<MachineCode> code;
+  const std::string bitcode = bitcodeOf(kernel);
+  std::shared_ptr<const CompiledKernel> loaded;
   runGuarded([&] {
-    const std::string bitcode = bitcodeOf(kernel);
     const CodeCacheEntry cached(bitcode, kernel, specialisation, style);
-    code = cached.read();
-    if (code || onMiss == OnMiss::GiveUp) return;
-    cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+    std::optional<MachineCode> code = cached.read();
+    if (!code && onMiss == OnMiss::Compile) {
+      cached.write(code.emplace(generateMachineCode(bitcode, kernel, specialisation, style)));
+    }
+    if (code) loaded = std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions);
   });
-  return code ? std::make_shared<LoadedKernel>(std::move(*code), kernel, hostFunctions) : nullptr;
+  return loaded;
 }
 
 }  // namespace

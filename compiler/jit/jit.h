@@ -16,6 +16,7 @@ struct CodeStyle {
   unsigned lanes = 0;  ///< Work-items per vector. 0 leaves it to the compiler; 1 is scalar, in the interpreter's order.
   unsigned rows = 0;   ///< How many rows of the group a vector spans. 0 leaves it to the compiler.
   bool unrollsEagerly = false;
+  bool optimisesHugeCode = false;  ///< Otherwise the machine code of a huge kernel is made quickly, and is slower.
 
   bool operator==(const CodeStyle&) const = default;
 };

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <stdexcept>
+#include "compiler/run_guarded.h"
 
 // The compiler's support routines that generated code may call. Only their addresses matter here.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -81,7 +82,12 @@ struct LinkedCode::Library {
   Session& session = Session::instance();
   orc::JITDylib& symbols = session.execution.createBareJITDylib(std::to_string(session.libraries++));
 
-  ~Library() { consumeError(session.execution.removeJITDylib(symbols)); }
+  ~Library() {
+    destroyGuarded([&] {
+      consumeError(session.execution.removeJITDylib(symbols));
+      session.execution.getSymbolStringPool()->clearDeadEntries();
+    });
+  }
 };
 
 LinkedCode::LinkedCode(std::string_view object, const char* entry, std::span<const abi::HostFunction> hostFunctions)

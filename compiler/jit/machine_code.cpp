@@ -6,8 +6,11 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include "compiler/dump.h"
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 #include "compiler/target.h"
 #include "support/settings.h"
 
@@ -15,6 +18,27 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
+
+/// The time that LLVM's optimising back end takes grows with the square of the code, and is seconds at this size.
+bool isHuge(const Module& module) {
+  constexpr uint64_t kHuge = 40'000;
+  uint64_t size = 0;
+  for (const Function& function : module) {
+    for (const Instruction& instruction : instructions(function)) {
+      // A store that the processor lacks becomes a test, a branch and a store for each lane.
+      const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      const bool scatters = call != nullptr && call->getIntrinsicID() == Intrinsic::masked_scatter;
+      size += scatters ? 4 * cast<FixedVectorType>(call->getArgOperand(0)->getType())->getNumElements() : 1;
+    }
+  }
+  return size > kHuge;
+}
+
+std::unique_ptr<TargetMachine> createHurriedMachine() {
+  std::unique_ptr<TargetMachine> machine = createTargetMachine();
+  machine->setOptLevel(CodeGenOptLevel::None);
+  return machine;
+}
 
 std::string emitObject(Module& module, TargetMachine& machine) {
   SmallString<0> object;
@@ -31,7 +55,7 @@ std::string bitcodeOf(const PreparedKernel& kernel) {
   const std::scoped_lock lock(kernel.program->ir().mutex);
   std::string bitcode;
   raw_string_ostream stream(bitcode);
-  WriteBitcodeToFile(*kernel.module, stream);
+  runGuarded([&] { WriteBitcodeToFile(*kernel.module, stream); });
   return bitcode;
 }
 
@@ -49,7 +73,13 @@ MachineCode generateMachineCode(std::string_view bitcode, const PreparedKernel& 
   dump(".prepared.ll", module);
   MachineCode code{.description = lowerKernel(module, kernel, specialisation, style, *machine)};
   dump(".final.ll", module);
-  code.object = emitObject(module, *machine);
+  const bool isHurried = !style.optimisesHugeCode && isHuge(module);
+  if (isHurried) {
+    std::vector<CodeStyle>& alternatives = code.description.alternatives;
+    alternatives.insert(alternatives.begin(), style);
+    for (CodeStyle& alternative : alternatives) alternative.optimisesHugeCode = true;
+  }
+  code.object = emitObject(module, isHurried ? *createHurriedMachine() : *machine);
   dump(".o", code.object);
   return code;
 }

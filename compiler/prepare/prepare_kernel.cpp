@@ -47,6 +47,21 @@ bool observesGroups(const PreparedKernel& kernel, const Function& entry) {
   });
 }
 
+/// Splitting a block, or asking for the order within it after a change, takes time in proportion to its length.
+void splitLongBlocks(Function& function) {
+  constexpr size_t kLong = 2000;
+  constexpr size_t kPiece = 250;
+  for (BasicBlock& block : make_early_inc_range(function)) {
+    if (block.size() < kLong) continue;
+    size_t length = 0;
+    // The arguments and the variables stay in the first block.
+    for (Instruction* at = &block.back(); at != nullptr && !isa<AllocaInst, PHINode>(at);) {
+      Instruction* first = std::exchange(at, at->getPrevNode());
+      if (++length % kPiece == 0) block.splitBasicBlock(first);
+    }
+  }
+}
+
 void removeUnusedSymbols(Module& module, const Function& entry) {
   for (GlobalObject& symbol : module.global_objects()) {
     if (&symbol != &entry && !symbol.isDeclaration()) symbol.setLinkage(GlobalValue::InternalLinkage);
@@ -60,6 +75,7 @@ void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
   if (usersLine) markStatements(module, kernel.program->sources(), usersLine);
   inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
   Function& entry = makeEntry(kernel, function);
+  splitLongBlocks(entry);
   removeUnusedSymbols(module, entry);
   linkBuiltins(module);
   kernel.observesGroups = observesGroups(kernel, entry);
@@ -100,7 +116,7 @@ std::shared_ptr<PreparedKernel> prepare(std::shared_ptr<const Program> program, 
 
 PreparedKernel::~PreparedKernel() {
   const std::scoped_lock lock(program->ir().mutex);
-  module.reset();
+  destroyGuarded([&] { module.reset(); });
 }
 
 std::shared_ptr<PreparedKernel> prepareKernel(std::shared_ptr<const Program> program, const KernelInfo& info,

@@ -22,6 +22,14 @@ namespace {
 
 using namespace llvm;
 
+/// The library's long and rarely run functions stay calls where there are many, as they would be most of the code.
+void inlineBuiltins(Function& entry) {
+  constexpr unsigned kManyCalls = 8;
+  const auto isRare = [](const Function& callee) { return callee.getName().starts_with("__clscope_rare_"); };
+  inlineCalls(entry, std::not_fn(isRare));
+  inlineCalls(entry, [&](const Function& callee) { return !isRare(callee) || !callee.hasNUsesOrMore(kManyCalls); });
+}
+
 bool waitsForSubGroups(Function& entry) {
   return any_of(barriersIn(entry),
                 [](const CallInst* call) { return barrierKind(*call) != BarrierSite::Kind::WorkGroup; });
@@ -65,7 +73,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   bool wantsVectors = style.lanes != 1 && group.items() > 1;
   LoweredKernel lowered;
 
-  inlineCalls(entry, [](const Function&) { return true; });
+  inlineBuiltins(entry);
   applyLaunchConstants(entry, specialisation);
   markDisjointAccesses(entry, kernel, specialisation.distinctMemory);
   optimiseWorkItem(entry, wantsVectors, style.unrollsEagerly, machine);

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "compiler/program_ir.h"
+#include "compiler/run_guarded.h"
 #include "interpreter/decoder/decoder.h"
 #include "interpreter/interpreter.h"
 
@@ -90,7 +91,7 @@ std::shared_ptr<const Code> decode(const compiler::PreparedKernel& kernel,
                                    std::span<const abi::HostFunction> hostFunctions) {
   const std::scoped_lock lock(kernel.program->ir().mutex);
   auto code = std::make_shared<Code>();
-  Decoder(*kernel.module, hostFunctions, *code).decodeModule();
+  compiler::runGuarded([&] { Decoder(*kernel.module, hostFunctions, *code).decodeModule(); });
   return code;
 }
 

@@ -254,7 +254,8 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     }
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
-  if (launch.launch.wantsFootprint) result.footprint = footprintOf(launch);
+  // A queue that does not exist yet may race with this launch, so what the proof gives is always kept.
+  if (launch.launch.wantsFootprint || !isIncomplete) result.footprint = footprintOf(launch);
 
   std::vector<Finding> findings = findingsFor(launch, problems);
   if (!result.abandoned) return findings;

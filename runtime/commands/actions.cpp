@@ -7,6 +7,7 @@
 #include "runtime/commands/command_checks.h"
 #include "runtime/launch/kernel_code.h"
 #include "runtime/memory/transfer.h"
+#include "support/side_stack.h"
 
 namespace clscope::runtime {
 namespace {
@@ -70,10 +71,13 @@ Command::Action launchAction(Launch launch) {
   static std::atomic<uint64_t> launches = 0;
   launch.number = ++launches;
   return [launch = std::move(launch)](CommandChecks& checks) {
-    LaunchResult result = runLaunch(launch);
+    LaunchResult result;
+    runWithEnoughStack([&] { result = runLaunch(launch); });
     if (!result.footprint.empty()) checkFootprint(launch, std::move(result.footprint), checks);
     // The status that a GPU's watchdog gives.
-    if (result.abandoned) throw CommandFailure{CL_OUT_OF_RESOURCES};
+    if (result.abandoned)
+      throw CommandFailure{CL_OUT_OF_RESOURCES,
+                           "the launch of kernel '" + launch.code->info().name + "' was abandoned"};
   };
 }
 

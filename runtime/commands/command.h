@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "runtime/findings/host_stack.h"
@@ -17,10 +18,8 @@ class Object;
 /// What an action throws to end its command with an error status.
 struct CommandFailure {
   cl_int status;
+  std::string reason;
 };
-
-/// The status of a command that could not run through a fault of ours, such as a kernel that we cannot compile.
-inline constexpr cl_int kInternalFailure = CL_INVALID_OPERATION;
 
 /// Validated work for a queue.
 struct Command {

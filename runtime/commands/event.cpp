@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <stdexcept>
 
 #include "runtime/commands/command_checks.h"
 #include "runtime/commands/queue.h"
@@ -128,11 +129,27 @@ cl_int Event::runAction(CommandStamp stamp) {
     command_.action(checks);
     return CL_COMPLETE;
   } catch (const CommandFailure& failure) {
+    context().notifyError(failure.reason);
     return failure.status;
+  } catch (const std::bad_alloc&) {
+    return giveUp(CL_OUT_OF_HOST_MEMORY, "the host is out of memory");
+  } catch (const std::length_error& limit) {
+    return giveUp(CL_OUT_OF_RESOURCES, limit.what());
   } catch (const std::exception& error) {
-    printError(fmt::format("{} could not run: {}", command_.call, error.what()));
-    return kInternalFailure;
+    return giveUp(CL_INVALID_OPERATION, error.what());
   }
+}
+
+cl_int Event::giveUp(cl_int status, const char* reason) {
+  couldNotRun_ = true;
+  try {
+    const std::string message = fmt::format("{} could not run: {}", command_.call, reason);
+    printError(message);
+    context().notifyError(message);
+  } catch (const std::bad_alloc&) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+  return status;
 }
 
 void Event::end(cl_int status, ReadyEvents& ready) {

@@ -37,6 +37,8 @@ class Event : public ContextObject {
 
   /// The status, for our own use.
   cl_int peek() const { return status_; }
+  /// Whether the command failed for want of memory, at a limit or through a fault of ours. Valid once it has ended.
+  bool couldNotRun() const { return couldNotRun_; }
   /// The status, for the host: if the command has ended, whatever the host does next is ordered after it.
   cl_int poll() const;
   /// Returns CL_COMPLETE or an error.
@@ -69,6 +71,7 @@ class Event : public ContextObject {
   static void runAll(ReadyEvents ready);
   void run(ReadyEvents& ready);
   cl_int runAction(CommandStamp stamp);
+  cl_int giveUp(cl_int status, const char* reason);
   void end(cl_int status, ReadyEvents& ready);
   /// Calls the callbacks whose status has been reached, and unlocks.
   void fireCallbacks(std::unique_lock<std::mutex>& lock);
@@ -79,6 +82,7 @@ class Event : public ContextObject {
   Times times_;
   std::atomic<cl_int> status_;
   std::atomic<bool> userStatusSet_ = false;
+  bool couldNotRun_ = false;
 
   LogicalClock clock_;
   size_t unmetDependencies_ = 0;

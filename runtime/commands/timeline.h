@@ -4,13 +4,14 @@
 #include <mutex>
 
 #include "runtime/commands/logical_clock.h"
+#include "support/fork_safe_mutex.h"
 
 namespace clscope::runtime {
 
 /// What all queues and events share. Its mutex guards their dependencies too, and is never held while a command or a
 /// callback runs.
 struct Timeline {
-  std::mutex mutex;
+  std::mutex& mutex = *new ForkSafeMutex;
   std::condition_variable eventEnded;
   CommandChains chains;
   /// The commands that the host has seen end. All its threads share one clock, since we cannot see how they
@@ -18,9 +19,6 @@ struct Timeline {
   LogicalClock hostClock;
 };
 
-inline Timeline& timeline() {
-  static auto* instance = new Timeline;
-  return *instance;
-}
+Timeline& timeline();
 
 }  // namespace clscope::runtime

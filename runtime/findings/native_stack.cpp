@@ -8,6 +8,7 @@
 
 #include "support/fork_safe_mutex.h"
 #include "support/process.h"
+#include "support/side_stack.h"
 #include "support/text.h"
 
 namespace clscope::runtime {
@@ -67,7 +68,10 @@ class NativeCapture final : public HostStack::Capture {
   std::vector<HostFrame> frames() const override {
     static Symbolizer& symbolizer = *new Symbolizer;
     std::vector<HostFrame> frames;
-    for (const void* address : addresses_) std::ranges::move(symbolizer.framesAt(address), std::back_inserter(frames));
+    runWithEnoughStack([&] {
+      for (const void* address : addresses_)
+        std::ranges::move(symbolizer.framesAt(address), std::back_inserter(frames));
+    });
     return frames;
   }
 

@@ -1,6 +1,7 @@
 #include "runtime/findings/python_stack.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <optional>
 #include <string>
@@ -54,10 +55,20 @@ std::optional<PythonApi> findPython() {
   return found ? std::optional(api) : std::nullopt;
 }
 
+/// Python ends a daemon thread that asks for its lock while it exits. Unwinding through an OpenCL call would abort the
+/// process, so the thread waits for the exit instead.
+int acquireOrSleep(const PythonApi& api) {
+  try {
+    return api.acquireLock();
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
 /// Holds the interpreter's lock, and sets aside any exception in flight.
 class PythonScope {
  public:
-  explicit PythonScope(const PythonApi& api) : api_(api), lockState_(api.acquireLock()) {
+  explicit PythonScope(const PythonApi& api) : api_(api), lockState_(acquireOrSleep(api)) {
     api_.fetchError(&type_, &value_, &traceback_);
   }
   PythonScope(const PythonScope&) = delete;

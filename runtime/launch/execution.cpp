@@ -9,6 +9,7 @@
 #include "runtime/launch/group_size.h"
 #include "runtime/launch/launch_block.h"
 #include "runtime/launch/printf_format.h"
+#include "runtime/launch/watchdog.h"
 #include "runtime/launch/worker_pool.h"
 #include "support/terminal.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 int64_t hostPrintf(Worker* worker, uint64_t item, const char* format, const std::byte* arguments) noexcept {
   try {
+    if (!worker->execution().reserveOutput(0)) return -1;
     std::string text;
     const int status = formatPrintf(text, format, arguments);
     if (!worker->execution().reserveOutput(text.size() + sizeof(Printed))) return -1;
@@ -121,7 +123,9 @@ LaunchResult Execution::finish() {
   LaunchResult result{.abandoned = interrupted()};
   if (!kernel_->options.checked) assumeWritten(launch_.arguments);
   if (!checks_) return result;
-  for (const Finding& finding : checks_->finish(workerChecks(), result)) report(finding);
+  for (const Finding& finding : checks_->finish(workerChecks(), result)) {
+    if (finding.kind != FindingKind::Hang || !Watch::isProcessEnding()) report(finding);
+  }
   return result;
 }
 

@@ -40,6 +40,7 @@ struct Lane {
 struct Argument {
   PrintfArgument header;
   const std::byte* lanes;
+  std::string_view text;  ///< Of a ConstantPointer.
 
   Lane lane(size_t index) const {
     Lane lane{header.kind, header.laneBytes, 0};
@@ -77,8 +78,8 @@ class ScopedCLocale {
 
 class Formatter {
  public:
-  Formatter(std::string& output, std::string_view format, const std::byte* arguments)
-      : output_(output), format_(format), arguments_(arguments) {}
+  Formatter(std::string& output, const char* format, const std::byte* arguments)
+      : output_(output), arguments_(arguments), format_(measured(format)) {}
 
   /// Stops at a conversion that is invalid or has no fitting argument.
   bool run() {
@@ -107,7 +108,15 @@ class Formatter {
     std::memcpy(&argument.header, arguments_, sizeof argument.header);
     if (argument.header.lanes == 0) return std::nullopt;
     arguments_ = argument.lanes + size_t{argument.header.lanes} * argument.header.laneBytes;
+    if (argument.header.kind == Kind::ConstantPointer) {
+      argument.text = measured(std::bit_cast<const char*>(argument.lane(0).bits));
+    }
     return argument;
+  }
+
+  std::string_view measured(const char* string) {
+    const std::optional<Argument> length = nextArgument();
+    return {string, length ? length->lane(0).bits : 0};
   }
 
   int parseNumber() {
@@ -141,6 +150,10 @@ class Formatter {
   bool convert(const Conversion& conversion) {
     const std::optional<Argument> argument = nextArgument();
     if (!argument || conversion.lanes != argument->header.lanes) return false;
+    if (conversion.letter == 's') {
+      return argument->header.kind == Kind::ConstantPointer &&
+             append(conversion, "", std::string(argument->text).c_str());
+    }
     for (int lane = 0; lane < conversion.lanes; ++lane) {
       if (lane > 0) output_ += ',';
       if (!convertLane(conversion, argument->lane(lane))) return false;
@@ -154,11 +167,8 @@ class Formatter {
     if (isOneOf("ouxX")) return append(conversion, "l", lane.unsignedValue(conversion.length));
     if (isOneOf("aAeEfFgG")) return append(conversion, "", lane.real());
     if (isOneOf("c")) return append(conversion, "", int(lane.unsignedValue(1)));
-    if (isOneOf("p")) {
-      return append({.flags = conversion.flags + "#", .width = conversion.width, .letter = 'x'}, "l", lane.bits);
-    }
-    return isOneOf("s") && lane.kind == Kind::ConstantPointer &&
-           append(conversion, "", std::bit_cast<const char*>(lane.bits));
+    return isOneOf("p") &&
+           append({.flags = conversion.flags + "#", .width = conversion.width, .letter = 'x'}, "l", lane.bits);
   }
 
   bool append(const Conversion& conversion, std::string_view length, auto value) {
@@ -174,8 +184,8 @@ class Formatter {
   }
 
   std::string& output_;
-  std::string_view format_;
   const std::byte* arguments_;
+  std::string_view format_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/findings/reports.h"
+#include "support/fork_safe_mutex.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -84,7 +85,7 @@ class Profile {
     writeLog(text);
   }
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   pid_t process_ = getpid();
   std::map<std::string, Row> rows_;
 };

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
@@ -20,12 +21,41 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds kPollInterval{0.02};
-/// Only a launch that lasts this long takes Ctrl-C from the program, so that busy programs keep their own handling.
-constexpr Seconds kTimeBeforeCtrlC{0.2};
+/// Only a launch that lasts this long takes signals from the program, so that busy programs keep their own handling.
+constexpr Seconds kTimeBeforeSignals{0.2};
 constexpr Seconds kTimeBeforeProgress{2};
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
-std::atomic<bool> sawCtrlC{false};
+/// The signal that ends the running launches, or 0.
+std::atomic<int> caughtSignal{0};
+
+/// A signal that is held back while a long launch reports what it has found.
+class HeldSignal {
+ public:
+  explicit HeldSignal(int signal) : signal_(signal) {}
+
+  void take() {
+    if (isHeld_) return;
+    sigaction(signal_, nullptr, &programsAction_);
+    // A program that handles a request to end may mean to finish its work first.
+    const bool isCtrlC = signal_ == SIGINT;
+    if (isCtrlC ? programsAction_.sa_handler == SIG_IGN : programsAction_.sa_handler != SIG_DFL) return;
+    struct sigaction action{};
+    action.sa_handler = [](int signal) { caughtSignal.store(signal); };
+    action.sa_flags = SA_RESTART;
+    sigaction(signal_, &action, nullptr);
+    isHeld_ = true;
+  }
+
+  void giveBack() {
+    if (std::exchange(isHeld_, false)) sigaction(signal_, &programsAction_, nullptr);
+  }
+
+ private:
+  int signal_;
+  bool isHeld_ = false;
+  struct sigaction programsAction_{};
+};
 
 }  // namespace
 
@@ -34,7 +64,10 @@ class Watchdog {
  public:
   static Watchdog& instance() {
     static Watchdog* current = [] {
-      pthread_atfork(nullptr, nullptr, [] { current = new Watchdog; });
+      pthread_atfork(nullptr, nullptr, [] {
+        for (HeldSignal& signal : std::exchange(current, new Watchdog)->signals_) signal.giveBack();
+        caughtSignal.store(0);
+      });
       return new Watchdog;
     }();
     return *current;
@@ -51,7 +84,8 @@ class Watchdog {
     const std::scoped_lock lock(mutex_);
     std::erase(watches_, &watch);
     if (std::exchange(showsProgress_, false)) writeAll(STDERR_FILENO, kClearLine);
-    if (watches_.empty() && std::exchange(holdsCtrlC_, false)) sigaction(SIGINT, &programsAction_, nullptr);
+    if (!watches_.empty()) return;
+    for (HeldSignal& signal : signals_) signal.giveBack();
   }
 
  private:
@@ -64,29 +98,28 @@ class Watchdog {
       }
       wake_.wait_for(lock, kPollInterval);
       for (Watch* watch : watches_) inspect(*watch);
+      limitDelayOfEnd();
     }
+  }
+
+  /// A group that was proved to end may still take long, and whoever asked the process to end is waiting.
+  void limitDelayOfEnd() {
+    constexpr unsigned kMostPolls = 100;
+    pollsSinceEnding_ = Watch::isProcessEnding() ? pollsSinceEnding_ + 1 : 0;
+    if (pollsSinceEnding_ < kMostPolls) return;
+    for (HeldSignal& signal : signals_) signal.giveBack();
+    Watch::forwardInterrupt();
   }
 
   void inspect(Watch& watch) {
     const Seconds elapsed = std::chrono::steady_clock::now() - watch.start_;
     const std::optional<double>& timeout = settings().timeoutSeconds;
     if (timeout && elapsed.count() > *timeout) watch.execution_.interrupt();
-    if (watch.execution_.kernel().options.checked && elapsed > kTimeBeforeCtrlC) {
-      takeCtrlC();
-      if (sawCtrlC.load()) watch.execution_.interrupt();
+    if (watch.execution_.kernel().options.checked && elapsed > kTimeBeforeSignals) {
+      for (HeldSignal& signal : signals_) signal.take();
+      if (caughtSignal.load() != 0) watch.execution_.interrupt();
     }
     if (elapsed > kTimeBeforeProgress && &watch == watches_.front()) showProgress(watch, elapsed);
-  }
-
-  void takeCtrlC() {
-    if (holdsCtrlC_) return;
-    sigaction(SIGINT, nullptr, &programsAction_);
-    if (programsAction_.sa_handler == SIG_IGN) return;
-    struct sigaction action{};
-    action.sa_handler = [](int) { sawCtrlC.store(true); };
-    action.sa_flags = SA_RESTART;
-    sigaction(SIGINT, &action, nullptr);
-    holdsCtrlC_ = true;
   }
 
   void showProgress(const Watch& watch, Seconds elapsed) {
@@ -105,8 +138,8 @@ class Watchdog {
   std::vector<Watch*> watches_;
   bool started_ = false;
   bool asleep_ = false;
-  bool holdsCtrlC_ = false;
-  struct sigaction programsAction_{};
+  std::array<HeldSignal, 3> signals_{HeldSignal(SIGINT), HeldSignal(SIGTERM), HeldSignal(SIGHUP)};
+  unsigned pollsSinceEnding_ = 0;
   bool showsProgress_ = false;
   std::string progressLine_;
 };
@@ -116,7 +149,10 @@ Watch::Watch(Execution& execution) : execution_(execution) { Watchdog::instance(
 Watch::~Watch() { Watchdog::instance().remove(*this); }
 
 void Watch::forwardInterrupt() {
-  if (sawCtrlC.load(std::memory_order_relaxed) && sawCtrlC.exchange(false)) kill(getpid(), SIGINT);
+  if (caughtSignal.load(std::memory_order_relaxed) == 0) return;
+  if (const int signal = caughtSignal.exchange(0)) kill(getpid(), signal);
 }
+
+bool Watch::isProcessEnding() { return caughtSignal.load() == SIGTERM || caughtSignal.load() == SIGHUP; }
 
 }  // namespace clscope::runtime

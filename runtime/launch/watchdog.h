@@ -6,8 +6,9 @@
 
 namespace clscope::runtime {
 
-/// While it lives, a background thread interrupts the launch at --timeout or, if it is checked, at Ctrl-C, and shows
-/// the progress of a long launch on a terminal. A short launch pays for one uncontended lock.
+/// While it lives, a background thread interrupts the launch at --timeout or, if it is checked, at Ctrl-C or a
+/// signal that would end the process, and shows the progress of a long launch on a terminal. A short launch pays for
+/// one uncontended lock.
 class Watch {
  public:
   explicit Watch(Execution& execution);
@@ -17,8 +18,10 @@ class Watch {
 
   void addFinishedGroups(uint64_t count) { finishedGroups_.fetch_add(count, std::memory_order_relaxed); }
 
-  /// Hands a Ctrl-C that ended a launch on to the program. Call it once the findings are out.
+  /// Hands a signal that ended a launch on to the program. Call it once the findings are out.
   static void forwardInterrupt();
+  /// Whether that signal will end the process, which says nothing against the kernel.
+  static bool isProcessEnding();
 
  private:
   friend class Watchdog;

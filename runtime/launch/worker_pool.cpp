@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "support/settings.h"
+#include "support/side_stack.h"
 
 namespace clscope::runtime {
 namespace {
@@ -97,7 +98,7 @@ bool startServiceThread(const char* name, std::function<void()> body) {
   pthread_sigmask(SIG_BLOCK, &blocked, &previous);
   bool started = true;
   try {
-    std::thread thread(std::move(body));
+    std::thread thread([body = std::move(body)] { runWithEnoughStack(body); });
     pthread_setname_np(thread.native_handle(), name);
     thread.detach();
   } catch (const std::system_error&) {

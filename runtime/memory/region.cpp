@@ -6,10 +6,10 @@
 #include <atomic>
 #include <cstdlib>
 #include <map>
-#include <shared_mutex>
 
 #include "compiler/kernel_layout.h"
 #include "runtime/commands/command_checks.h"
+#include "support/fork_safe_mutex.h"
 #include "support/settings.h"
 
 namespace clscope::runtime {
@@ -38,7 +38,7 @@ size_t nextPlaceInPage() {
 }
 
 struct RegionIndex {
-  std::shared_mutex mutex;
+  ForkSafeMutex mutex;
   std::multimap<uintptr_t, std::shared_ptr<const Region>> byAddress;
 };
 
@@ -119,7 +119,7 @@ void Allocation::offerPagesToSystem() {
 std::shared_ptr<const Region> regionAt(const void* address) {
   RegionIndex& index = regionIndex();
   const auto wanted = reinterpret_cast<uintptr_t>(address);
-  const std::shared_lock lock(index.mutex);
+  const std::lock_guard lock(index.mutex);
   auto found = index.byAddress.upper_bound(wanted);
   if (found == index.byAddress.begin()) return nullptr;
   const auto& [start, region] = *--found;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <set>
+#include "support/fork_safe_mutex.h"
 
 namespace clscope::runtime {
 namespace {
@@ -18,6 +19,14 @@ struct SvmBlocks {
       quarantine.pop_front();
     }
   }
+
+  /// Not a ForkSafeMutex, as the index of regions is locked while this is held.
+  struct Lock {
+    explicit Lock(SvmBlocks& blocks) : guard(blocks.mutex) {}
+
+    ForkDelay forkDelay;
+    std::lock_guard<std::mutex> guard;
+  };
 
   std::mutex mutex;
   std::set<std::shared_ptr<SvmBlock>> live;
@@ -45,14 +54,14 @@ void* allocateSvm(const Context& context, cl_svm_mem_flags flags, size_t size, s
   block->createdAt = std::move(createdAt);
   registerRegion(block);
 
-  const std::lock_guard lock(svmBlocks().mutex);
+  const SvmBlocks::Lock lock(svmBlocks());
   svmBlocks().live.insert(block);
   return block->data();
 }
 
 void freeSvm(const std::shared_ptr<SvmBlock>& block, HostStack freedAt, bool quarantine) {
   SvmBlocks& blocks = svmBlocks();
-  const std::lock_guard lock(blocks.mutex);
+  const SvmBlocks::Lock lock(blocks);
   if (blocks.live.erase(block) == 0) return;
   block->allocation->markFreed(std::move(freedAt));
   block->allocation->offerPagesToSystem();
@@ -72,7 +81,7 @@ std::shared_ptr<SvmBlock> svmBlockAt(const void* address) {
 }
 
 std::vector<std::shared_ptr<SvmBlock>> liveSvmBlocks() {
-  const std::lock_guard lock(svmBlocks().mutex);
+  const SvmBlocks::Lock lock(svmBlocks());
   return {svmBlocks().live.begin(), svmBlocks().live.end()};
 }
 

@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 
 #include <atomic>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,10 +15,18 @@ class Context : public Object {
  public:
   static constexpr ObjectType kType = ObjectType::Context;
 
-  explicit Context(std::vector<cl_context_properties> properties) : Object(kType), properties_(std::move(properties)) {}
+  using ErrorCallback = std::function<void(const std::string& message)>;
+
+  Context(std::vector<cl_context_properties> properties, ErrorCallback onError)
+      : Object(kType), properties_(std::move(properties)), onError_(std::move(onError)) {}
   ~Context() override { runDestructionCallbacks(); }
 
   const std::vector<cl_context_properties>& properties() const { return properties_; }
+
+  /// Tells the program why a call or a command failed, if it asked to be told. Hold no lock.
+  void notifyError(const std::string& message) const {
+    if (onError_) onError_(message);
+  }
 
   void noteQueue(bool outOfOrder) { commandStreams_ += outOfOrder ? 2 : 1; }
   /// False as long as one in-order queue is all that the context has had.
@@ -25,6 +34,7 @@ class Context : public Object {
 
  private:
   std::vector<cl_context_properties> properties_;
+  ErrorCallback onError_;
   std::atomic<uint64_t> commandStreams_ = 0;
 };
 

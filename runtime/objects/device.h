@@ -20,6 +20,11 @@ struct Device : Object {
   /// Not the host's count: programs size their launches from it, and reports must not differ between machines.
   static constexpr unsigned kComputeUnits = 16;
   static constexpr size_t kMaxPrivateBytes = size_t{8} << 20;
+  /// These four are the most that GPUs commonly take, so that a program that runs on one runs here.
+  static constexpr size_t kMaxParameterBytes = size_t{32} << 10;
+  static constexpr unsigned kMaxReadImageArguments = 256;
+  static constexpr unsigned kMaxWriteImageArguments = 128;
+  static constexpr unsigned kMaxSamplerArguments = 32;
   static constexpr size_t kMaxImage2DSize = 16384;
   static constexpr size_t kMaxImage3DSize = 2048;
   static constexpr size_t kMaxImageLayers = 2048;

@@ -1,7 +1,8 @@
 #include "real.h"
 
 /// For |x| >= 1: x less the nearest multiple of pi/2, and that multiple's number modulo 4.
-double2 __clscope_reduce_large_angle(double x);
+double __clscope_rare_angle_rest(double x);
+int __clscope_rare_angle_quarters(double x);
 
 /// An angle as quarters pi/2 + rest. Only the two low bits of `quarters` count.
 typedef struct {
@@ -31,9 +32,8 @@ HELPER Angle angleOf(Real x) {
   r = fused(n, BY_WIDTH(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), r);
   r = fused(n, BY_WIDTH(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), r);
   if (RARELY(a > BY_WIDTH(0x1p17f, 0x1p44))) {
-    const double2 reduced = __clscope_reduce_large_angle(a);
-    r = reduced.x;
-    quarters = (int)reduced.y;
+    r = __clscope_rare_angle_rest(a);
+    quarters = __clscope_rare_angle_quarters(a);
   }
   return angleFrom(quarters, r);
 }
@@ -83,7 +83,7 @@ HELPER ulong bitsOfTwoOverPi(uint first) {
 }
 
 /// Payne and Hanek's way: the bits of 2/pi before a window give whole turns, and those after it do not matter.
-__attribute__((noinline)) double2 __clscope_reduce_large_angle(double x) {
+HELPER double2 reduceLargeAngle(double x) {
   const ulong mantissa = bitsOf(x) << 12 >> 12 | 1ul << FRACTION_BITS;
   const uint window = (uint)(bitsOf(x) >> FRACTION_BITS) - EXPONENT_BIAS + 10;
   const ulong middle = bitsOfTwoOverPi(window + 64);
@@ -97,5 +97,9 @@ __attribute__((noinline)) double2 __clscope_reduce_large_angle(double x) {
   // The difference makes a NaN of an infinity.
   return (double2)(flipSign(size * M_PI_2, roundsUp << 63) + (x - x), (int)((high >> 62) - roundsUp));
 }
+
+// Each gives one number, so that vector code can call it lane by lane.
+__attribute__((noinline)) double __clscope_rare_angle_rest(double x) { return reduceLargeAngle(x).x; }
+__attribute__((noinline)) int __clscope_rare_angle_quarters(double x) { return (int)reduceLargeAngle(x).y; }
 
 #endif

@@ -1,0 +1,226 @@
+"""Threads, forks, sudden ends, and caches, reports and terminals that let the program down."""
+
+import json
+import os
+import shlex
+import signal
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from support import FINDINGS_STATUS, LAUNCHER
+from support.launcher import TIME_LIMIT, read_findings
+
+JIT = ("--engine", "jit")
+BUG_THEN_SPIN = """
+    kernel void first(global int* a) { a[8] = 1; }
+    kernel void second(volatile global int* a) {
+        a[9] = 1;
+        while (a[0] == 0) {}
+    }
+"""
+
+
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    program = tmp_path_factory.mktemp("scenes") / "hard_life"
+    source = Path(__file__).with_name("programs") / "hard_life.c"
+    subprocess.run(["clang-22", "-g", source, "-lOpenCL", "-pthread", "-o", program], check=True)
+    return program
+
+
+@pytest.fixture
+def cache(clscope):
+    """The folder of machine code, empty at first."""
+    clscope.environment["XDG_CACHE_HOME"] = str(clscope.folder / "cache")
+    return clscope.folder / "cache/clscope/jit"
+
+
+def under(shell_line, command):
+    return ["bash", "-c", f'{shell_line}; exec "$@"', "bash", *command]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIME_LIMIT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def start(clscope, *words):
+    command = [LAUNCHER, "run", "--report", "found.jsonl", *words]
+    return subprocess.Popen(command, cwd=clscope.folder, env=clscope.environment, stderr=subprocess.DEVNULL)
+
+
+def program_of(launcher):
+    children = Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children")
+    wait_until(children.read_text)
+    return int(children.read_text())
+
+
+def catches(process, number):
+    fields = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
+    return int(fields["SigCgt"], 16) >> (number - 1) & 1
+
+
+@pytest.mark.parametrize("engine", ["auto", "jit"])
+@pytest.mark.parametrize("scene", ["threads", "fork", "exit", "handler"])
+def test_a_busy_process(clscope, cache, scenes, scene, engine):
+    run = clscope.run([scenes, scene], "--engine", engine, "--threads", "3")
+    assert (run.status, run.stdout, run.stderr) == (0, "done\n", "")
+
+
+@pytest.mark.parametrize("engine", ["interpreter", "jit"])
+def test_a_thread_with_a_tiny_stack_can_build_launch_and_report(clscope, cache, scenes, engine):
+    run = clscope.run([scenes, "small-stack"], "--engine", engine)
+    assert (run.status, run.stdout, run.kinds) == (FINDINGS_STATUS, "done\n", ["out-of-bounds"])
+    assert run.findings[0]["host_stack"][0]["function"] == "run"
+
+
+@pytest.mark.parametrize("flags", [[], ["--fast"]], ids=["checked", "fast"])
+def test_a_contexts_callback_hears_of_its_own_errors(clscope, scenes, flags):
+    empty, foreign, done = clscope.run([scenes, "callback"], *flags).stdout.splitlines()
+    assert empty.startswith("ours: clCreateBuffer: size is 0")
+    assert foreign == "ours: clEnqueueReadBuffer: buffer belongs to another context (CL_INVALID_CONTEXT)"
+    assert done == "done"
+
+
+def test_a_multiprocessing_pool_uses_the_parents_kernel(clscope):
+    run = clscope.run("""
+        import multiprocessing
+        from prelude import *
+        double = cl.Program(ctx, "kernel void k(global int* a) { a[get_global_id(0)] *= 2; }").build().k
+        def total(n):
+            values = np.full(1 << 16, n, np.int32)
+            memory = buffer(values)
+            double(queue, values.shape, None, memory)
+            cl.enqueue_copy(queue, values, memory)
+            return int(values.sum()) >> 16
+        total(0)
+        with multiprocessing.get_context("fork").Pool(3) as pool:
+            print(pool.map(total, range(6)))
+    """)
+    assert (run.status, run.stdout, run.stderr) == (0, "[0, 2, 4, 6, 8, 10]\n", "")
+
+
+def test_processes_share_one_private_cache(clscope, cache, scenes):
+    together = "".join(f"{shlex.quote(str(scenes))} threads & " for _ in range(3))
+    run = clscope.run(["sh", "-c", f"umask 0; {together} wait"], *JIT)
+    assert (run.status, run.stdout, run.stderr) == (0, "done\n" * 3, "")
+    entries = list(cache.glob("llvmcache-*"))
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (cache, cache.parent)} == {0o700}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in entries} == {0o600}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: entry.write_bytes(b""),
+        lambda entry: entry.write_bytes(entry.read_bytes()[:-100]),
+        lambda entry: entry.write_bytes(entry.read_bytes()[:200] + b"\xcc" * (entry.stat().st_size - 200)),
+    ],
+    ids=["empty", "short", "overwritten"],
+)
+def test_a_damaged_cache_mends_itself(clscope, cache, buggy, damage):
+    expected = clscope.run(buggy, *JIT)
+    (entry,) = cache.glob("llvmcache-*")
+    whole = entry.read_bytes()
+    damage(entry)
+    assert clscope.run(buggy, *JIT) == expected
+    assert entry.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["export XDG_CACHE_HOME=/proc", "export XDG_CACHE_HOME=/dev/null", "unset XDG_CACHE_HOME HOME", "ulimit -f 0"],
+    ids=["read-only", "no folder", "no home", "full"],
+)
+def test_a_cache_that_takes_nothing_changes_nothing(clscope, cache, buggy, setting):
+    run = clscope("run", *JIT, "--", *under(setting, buggy))
+    assert run.status == FINDINGS_STATUS
+    assert run.stderr.startswith("shift.cl:2:5: error: out-of-bounds")
+    assert list(cache.glob("llvmcache-*")) == []
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.sarif"])
+def test_a_report_that_fills_its_disk_stays_valid(clscope, host, name):
+    clscope.write("k.cl", "kernel void k(global int* a) {\n" + "a[8] = 0;\n" * 20 + "}")
+    run = clscope("run", "--report", name, "--", *under("ulimit -f 4", [host, "k.cl"]))
+    assert (run.status, run.stderr.count("error: out-of-bounds")) == (FINDINGS_STATUS, 20)
+    assert run.stderr.count(f"{name}: File too large") == 1
+    report = clscope.folder / name
+    kept = json.loads(report.read_text())["runs"][0]["results"] if name == "out.sarif" else read_findings(report)
+    assert 0 < len(kept) < 20
+
+
+@pytest.mark.parametrize(
+    "redirection", ["exec 2>&-", "exec 2> >(true); wait $!", "exec 2>/dev/full", "exec <&- >&- 2>&-"]
+)
+def test_findings_that_nobody_can_read_still_count(clscope, buggy, redirection):
+    run = clscope.run(under(redirection, buggy))
+    assert (run.status, run.kinds) == (FINDINGS_STATUS, ["out-of-bounds"])
+
+
+@pytest.mark.parametrize(
+    ("number", "lines"), [(signal.SIGKILL, [1]), (signal.SIGTERM, [1, 3]), (signal.SIGHUP, [1, 3])]
+)
+def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number, lines):
+    clscope.write("k.cl", BUG_THEN_SPIN)
+    with start(clscope, "--", host, "k.cl") as launcher:
+        program = program_of(launcher)
+        wait_until(lambda: catches(program, signal.SIGTERM))
+        os.kill(program, number)
+        assert launcher.wait(TIME_LIMIT) == -number
+    assert [finding["location"]["line"] for finding in read_findings(clscope.folder / "found.jsonl")] == lines
+
+
+def test_a_run_keeps_no_socket_or_file_open(clscope, host):
+    clscope.write("k.cl", BUG_THEN_SPIN)
+    with start(clscope, *JIT, "--", host, "k.cl") as launcher:
+        program = program_of(launcher)
+        wait_until(lambda: catches(program, signal.SIGTERM))
+        files = [
+            path.readlink()
+            for pid in (launcher.pid, program)
+            for path in Path(f"/proc/{pid}/fd").iterdir()
+            if int(path.name) > 2
+        ]
+        launcher.terminate()
+    assert files == []
+
+
+@pytest.mark.parametrize("ignores_hangup", [False, True])
+def test_a_terminal_that_closes_under_the_prompt_leaves_no_process(clscope, buggy, ignores_hangup):
+    command = [LAUNCHER, "debug", "--report", "found.jsonl", "--", *buggy]
+    words = under("trap '' HUP" if ignores_hangup else ":", map(str, command))
+    terminal = pexpect.spawn(words[0], words[1:], cwd=clscope.folder, env=clscope.environment, timeout=TIME_LIMIT)
+    terminal.expect_exact("(clscope) ")
+    program = program_of(terminal)
+    terminal.ptyproc.fileobj.close()
+    wait_until(lambda: not terminal.isalive())
+    assert not Path(f"/proc/{program}").exists()
+
+
+def test_python_exits_while_its_daemon_thread_waits_inside_a_call(clscope):
+    script = clscope.write(
+        "script.py",
+        """
+        import ctypes, threading
+        from prelude import *
+        opencl, started = ctypes.CDLL("libOpenCL.so.1"), threading.Event()
+        def work():
+            while True:
+                opencl.clEnqueueMarkerWithWaitList(ctypes.c_void_p(queue.int_ptr), 0, None, None)
+                started.set()
+        for _ in range(8):
+            threading.Thread(target=work, daemon=True).start()
+        started.wait()
+        """,
+    )
+    run = clscope.run([sys.executable, script])
+    assert (run.status, run.stderr) == (0, "")
