@@ -2,6 +2,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler/sub_group_turns.h"
 #include "interpreter/bytecode.h"
 #include "interpreter/interpreter.h"
 
@@ -101,7 +102,7 @@ std::optional<abi::GroupEnd> GroupRunner::resume() {
         case StopReason::Abandoned: return abi::GroupEnd::Abandoned;
       }
     }
-    if (code_->usesSubGroups && !teamYields() && (releaseMeeting() || releaseSubGroup())) {
+    if (code_->usesSubGroups && releaseInSubGroup()) {
       selectTeam(teamBegin_);
     } else if (teamEnd_ < itemCount_) {
       selectTeam(teamEnd_);
@@ -152,31 +153,17 @@ void GroupRunner::selectTeam(uint32_t first) {
   teamEnd_ = code_->usesSubGroups ? std::min(itemCount_, first + frame_.launch->subGroupSize) : itemCount_;
 }
 
-bool GroupRunner::releaseMeeting() {
+bool GroupRunner::releaseInSubGroup() {
   const std::span team(&items_[teamBegin_], teamEnd_ - teamBegin_);
-  uint32_t lowest = abi::kReturned;
-  for (const Item& item : team) {
-    if (item.waitsAt(BarrierKind::SubGroupMeet)) lowest = std::min(lowest, item.stop);
-  }
-  if (lowest == abi::kReturned) return false;
-  Word members = 0;
+  const Word lanes = compiler::lanesToRelease(team.size(), [&](uint32_t lane) {
+    const Item& item = team[lane];
+    return compiler::Waiting{item.stop, item.stop, item.barrier != nullptr ? std::optional(item.kind) : std::nullopt};
+  });
   for (size_t lane = 0; lane < team.size(); ++lane) {
-    team[lane].ready = team[lane].stop == lowest;
-    if (team[lane].ready) members |= Word{1} << lane;
+    team[lane].ready = (lanes >> lane & 1) != 0;
+    team[lane].meeting = lanes;
   }
-  for (Item& item : team) item.meeting = members;
-  return true;
-}
-
-bool GroupRunner::releaseSubGroup() {
-  if (!items_[teamBegin_].waitsAt(BarrierKind::SubGroup) || !allAtOneStop(teamBegin_, teamEnd_)) return false;
-  for (uint32_t item = teamBegin_; item < teamEnd_; ++item) items_[item].ready = true;
-  return true;
-}
-
-bool GroupRunner::teamYields() const {
-  return std::any_of(items_.begin() + teamBegin_, items_.begin() + teamEnd_,
-                     [](const Item& item) { return item.waitsAt(BarrierKind::Yield); });
+  return lanes != 0;
 }
 
 bool GroupRunner::releaseYielding() {
@@ -190,7 +177,7 @@ bool GroupRunner::releaseYielding() {
 
 std::optional<abi::GroupEnd> GroupRunner::releaseGroup() {
   // A sub-group that split at one of its own barriers shows up here too: its work-items still differ.
-  if (!allAtOneStop(0, itemCount_)) {
+  if (!allAtOneStop()) {
     for (uint32_t item = 0; item < itemCount_; ++item) frame_.stops[item] = items_[item].stop;
     return abi::GroupEnd::Diverged;
   }
@@ -201,9 +188,9 @@ std::optional<abi::GroupEnd> GroupRunner::releaseGroup() {
   return std::nullopt;
 }
 
-bool GroupRunner::allAtOneStop(uint32_t first, uint32_t end) const {
-  return std::all_of(items_.begin() + first, items_.begin() + end,
-                     [&](const Item& item) { return item.stop == items_[first].stop; });
+bool GroupRunner::allAtOneStop() const {
+  return std::all_of(items_.begin(), items_.begin() + itemCount_,
+                     [&](const Item& item) { return item.stop == items_[0].stop; });
 }
 
 }  // namespace clscope::interpreter

@@ -64,12 +64,10 @@ class GroupRunner {
   void enterItem();
   void leaveItem(const Instruction* stoppedAt);
   void selectTeam(uint32_t first);
-  bool releaseMeeting();
-  bool releaseSubGroup();
-  bool teamYields() const;
+  bool releaseInSubGroup();
   bool releaseYielding();
   std::optional<abi::GroupEnd> releaseGroup();
-  bool allAtOneStop(uint32_t first, uint32_t end) const;
+  bool allAtOneStop() const;
 
   std::shared_ptr<const Code> code_;
   /// All work-items share the registers. What one still needs after a barrier waits in `saved_`.

@@ -1,12 +1,11 @@
 #include "compiler/jit/item_scheduler.h"
 
 #include <algorithm>
-#include <optional>
+#include <bit>
 
 namespace clscope::compiler {
 
 using abi::GroupEnd;
-using Kind = BarrierSite::Kind;
 
 ItemScheduler::ItemScheduler(std::span<const BarrierSite> sites, std::span<const uint32_t> siteIndices,
                              std::span<uint32_t> nextRegions, Step step)
@@ -18,55 +17,44 @@ GroupEnd ItemScheduler::run(uint32_t subGroupSize) {
   for (bool afterYield = false; afterYield || next_.front() != abi::kReturned;) {
     for (uint32_t first = 0; first < items; first += subGroupSize) {
       const uint32_t end = std::min(items, first + subGroupSize);
-      const bool goesOn = afterYield ? releaseYielding(first, end) : release(first, end, next_[first]);
+      const bool goesOn =
+          afterYield ? releaseYielding(first, end) : release(first, ~uint64_t{0} >> (64 - (end - first)));
       if (!goesOn || !passSubGroupBarriers(first, end)) return GroupEnd::Abandoned;
     }
-    afterYield = anyWaitsAt(0, items, Kind::Yield);
-    if (!afterYield && !allAgree(0, items)) return GroupEnd::Diverged;
+    afterYield = std::ranges::any_of(next_, [&](uint32_t region) { return yieldsBefore(region); });
+    if (!afterYield && !std::equal(next_.begin() + 1, next_.end(), next_.begin())) return GroupEnd::Diverged;
   }
   return GroupEnd::Finished;
 }
 
 /// Runs a sub-group on for as long as it needs no other. False if it abandoned the group.
 bool ItemScheduler::passSubGroupBarriers(uint32_t first, uint32_t end) {
-  while (!anyWaitsAt(first, end, Kind::Yield)) {
-    std::optional<uint32_t> region;
-    for (const uint32_t next : next_.subspan(first, end - first)) {
-      if (waitsAt(next, Kind::SubGroupMeet) && (!region || siteBefore(next) < siteBefore(*region))) region = next;
-    }
-    if (!region && waitsAt(next_[first], Kind::SubGroup) && allAgree(first, end)) region = next_[first];
-    if (!region) break;
-    if (!release(first, end, *region)) return false;
+  const auto waitingOf = [&](uint32_t lane) { return waitingBefore(next_[first + lane]); };
+  while (const uint64_t lanes = lanesToRelease(end - first, waitingOf)) {
+    if (!release(first, lanes)) return false;
   }
   return true;
 }
 
 bool ItemScheduler::releaseYielding(uint32_t first, uint32_t end) {
   for (uint32_t item = first; item < end; ++item) {
-    if (waitsAt(next_[item], Kind::Yield) && !step_(item, next_[item], 0)) return false;
+    if (yieldsBefore(next_[item]) && !step_(item, next_[item], 0)) return false;
   }
   return true;
 }
 
-bool ItemScheduler::release(uint32_t first, uint32_t end, uint32_t region) {
-  uint64_t mask = 0;
-  for (uint32_t item = first; item < end; ++item) mask |= uint64_t{next_[item] == region} << (item - first);
-  for (uint32_t item = first; item < end; ++item) {
-    if ((mask >> (item - first) & 1) != 0 && !step_(item, region, mask)) return false;
+bool ItemScheduler::release(uint32_t first, uint64_t lanes) {
+  for (uint64_t left = lanes; left != 0; left &= left - 1) {
+    const uint32_t item = first + std::countr_zero(left);
+    if (!step_(item, next_[item], lanes)) return false;
   }
   return true;
 }
 
-bool ItemScheduler::waitsAt(uint32_t region, Kind kind) const {
-  return region != abi::kReturned && sites_[siteBefore(region)].kind == kind;
-}
-
-bool ItemScheduler::anyWaitsAt(uint32_t first, uint32_t end, Kind kind) const {
-  return std::ranges::any_of(next_.subspan(first, end - first), [&](uint32_t next) { return waitsAt(next, kind); });
-}
-
-bool ItemScheduler::allAgree(uint32_t first, uint32_t end) const {
-  return std::equal(next_.begin() + first + 1, next_.begin() + end, next_.begin() + first);
+Waiting ItemScheduler::waitingBefore(uint32_t region) const {
+  if (region == abi::kReturned) return {region, region, std::nullopt};
+  const uint32_t site = siteIndices_[region - 1];
+  return {region, site, sites_[site].kind};
 }
 
 }  // namespace clscope::compiler

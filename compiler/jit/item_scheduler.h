@@ -5,6 +5,7 @@
 
 #include "compiler/abi.h"
 #include "compiler/prepared_kernel.h"
+#include "compiler/sub_group_turns.h"
 
 namespace clscope::compiler {
 
@@ -23,11 +24,9 @@ class ItemScheduler {
  private:
   bool passSubGroupBarriers(uint32_t first, uint32_t end);
   bool releaseYielding(uint32_t first, uint32_t end);
-  bool release(uint32_t first, uint32_t end, uint32_t region);
-  uint32_t siteBefore(uint32_t region) const { return siteIndices_[region - 1]; }
-  bool waitsAt(uint32_t region, BarrierSite::Kind kind) const;
-  bool anyWaitsAt(uint32_t first, uint32_t end, BarrierSite::Kind kind) const;
-  bool allAgree(uint32_t first, uint32_t end) const;
+  bool release(uint32_t first, uint64_t lanes);
+  Waiting waitingBefore(uint32_t region) const;
+  bool yieldsBefore(uint32_t region) const { return waitingBefore(region).kind == BarrierSite::Kind::Yield; }
 
   std::span<const BarrierSite> sites_;
   std::span<const uint32_t> siteIndices_;

@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "compiler/prepare/barriers.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
 #include "interpreter/decoder/decoder.h"
@@ -65,14 +66,6 @@ bool readsFixedBlock(const llvm::LoadInst& load, const llvm::DataLayout& layout)
   const llvm::Value* base = load.getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true);
   return load.isSimple() && llvm::isa<llvm::GlobalVariable>(base) &&
          (base->getName() == abi::kLaunchBlock || base->getName() == abi::kGroupBlock);
-}
-
-std::optional<BarrierKind> barrierKind(llvm::StringRef name) {
-  if (name == abi::kBarrier) return BarrierKind::WorkGroup;
-  if (name == abi::kSubGroupBarrier) return BarrierKind::SubGroup;
-  if (name == abi::kSubGroupMeet) return BarrierKind::SubGroupMeet;
-  if (name == abi::kYield) return BarrierKind::Yield;
-  return std::nullopt;
 }
 
 uint32_t constantArgument(const llvm::CallInst& call) {
@@ -280,7 +273,7 @@ void Decoder::decodeCall(const llvm::CallInst& call) {
 }
 
 bool Decoder::decodePrimitive(const llvm::CallInst& call, llvm::StringRef name) {
-  if (const std::optional<BarrierKind> kind = barrierKind(name)) {
+  if (const std::optional<BarrierKind> kind = compiler::barrierKind(call)) {
     if (function_ != functions_.front()) unsupported(call);
     bind(call, {emitValue({.run = stop<StopReason::Barrier>, .immediate = static_cast<int32_t>(barriers_.size())})});
     barriers_.push_back(&call);
