@@ -8,6 +8,7 @@
 #include "compiler/debug/hooks.h"
 #include "compiler/debug/statements.h"
 #include "compiler/debug/type_reader.h"
+#include "compiler/instrument/instrument.h"
 #include "compiler/prepare/blocks.h"
 #include "compiler/prepare/inlining.h"
 #include "compiler/program_ir.h"
@@ -140,8 +141,17 @@ class HookInserter {
       auto* definition = dyn_cast<Instruction>(address);
       if (definition == nullptr) continue;
       builder_.SetInsertPoint(*definition->getInsertionPointAfterDef());
-      insert(hook::kDeclare, {builder_.getInt32(id), address});
+      insert(hook::kDeclare, {builder_.getInt32(id), address, shadowOf(*definition)});
     }
+  }
+
+  Value* shadowOf(const Instruction& variable) {
+    if (const MDNode* pair = variable.getMetadata(kShadowPairTag)) {
+      for (Instruction& other : entry_.getEntryBlock()) {
+        if (&other != &variable && other.getMetadata(kShadowPairTag) == pair) return &other;
+      }
+    }
+    return Constant::getNullValue(builder_.getPtrTy());
   }
 
   void addLocalVariables() {

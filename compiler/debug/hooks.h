@@ -6,7 +6,8 @@ namespace clscope::compiler::hook {
 
 /// (context, PlaceId). Compiled code calls it only where a breakpoint may be hit.
 inline constexpr const char* kPoint = "__clscope_host_debug_point";
-/// (context, VariableId, address), for each private variable when a work-item starts.
+/// (context, VariableId, address, the checks' record of its written bits or null), for each private variable when a
+/// work-item starts.
 inline constexpr const char* kDeclare = "__clscope_host_debug_declare";
 /// (context, PlaceId, address, size), before an access that has passed its checks.
 inline constexpr const char* kRead = "__clscope_host_debug_read";

@@ -4,6 +4,9 @@
 
 namespace clscope::compiler {
 
+/// In debuggable code, a private variable and its record of written bits have the same node as this metadata.
+inline constexpr const char* kShadowPairTag = "clscope.shadow.pair";
+
 /// Adds the checks that kernel.options asks for, and sets kernel.checks.
 ///
 /// Input:  abi::kEntry loads the arguments from the launch block and holds the user's code, inlined and unoptimised.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/instrument/instrument.h"
 #include "compiler/instrument/shadow_values.h"
 #include "compiler/instrument/simplify.h"
 #include "compiler/prepare/inlining.h"
@@ -254,10 +255,14 @@ class MemoryChecker {
       if (object.kind != ObjectKind::Private) return nullptr;
       AllocaInst*& shadow = privateShadows_[id];
       if (shadow == nullptr) {
-        const auto* variable = cast<AllocaInst>(objects_.startOf(id));
+        auto* variable = cast<AllocaInst>(objects_.startOf(id));
         shadow = emitter_.addScratch(variable->isArrayAllocation() ? ArrayType::get(builder.getInt8Ty(), object.size)
                                                                    : shadowType(variable->getAllocatedType()));
         shadow->setAlignment(variable->getAlign());
+        if (emitter_.kernel().options.debuggable) {
+          MDNode* pair = MDNode::getDistinct(variable->getContext(), {});
+          for (AllocaInst* each : {variable, shadow}) each->setMetadata(kShadowPairTag, pair);
+        }
       }
       return shadow;
     });

@@ -19,7 +19,7 @@ constexpr uint64_t kMaxElements = 1000;
 /// A pointer into a buffer opens to the rest of the buffer, and any other to one element.
 uint64_t elementCount(const Value& value) {
   if (value.type->kind == TypeKind::Array) return value.type->count;
-  if (value.type->kind != TypeKind::Pointer || value.unwritten || value.bits() == 0) return 0;
+  if (value.type->kind != TypeKind::Pointer || value.isUnwritten() || value.bits() == 0) return 0;
   const uint64_t size = value.type->element->size;
   if (size == 0) return 0;
   const auto* address = interpreter::addressIn<std::byte>(value.bits());
@@ -79,7 +79,7 @@ Json Variables::variables(const Json& arguments) {
 Json Variables::describe(const std::string& expression, const Value& value, const char* valueKey) {
   const uint64_t elements = elementCount(value);
   const bool opens = elements != 0 || value.type->kind == TypeKind::Vector || !value.type->members.empty();
-  Json json{{valueKey, session_.format(value) + (value.unwritten ? " (unwritten)" : "")},
+  Json json{{valueKey, session_.format(value) + (value.isUnwritten() ? " (unwritten)" : "")},
             {"type", value.type->name},
             {"variablesReference", opens ? add(Kind::Expression, expression) : 0}};
   if (elements != 0) json["indexedVariables"] = std::min<uint64_t>(elements, INT32_MAX);
@@ -142,9 +142,7 @@ std::vector<Variables::Child> Variables::elementsOf(const std::string& operand, 
   std::vector<Child> children;
   for (uint64_t index = first; index < first + count; ++index) {
     const std::string name = fmt::format("[{}]", index);
-    Value element = page.element(isArray ? index : index - first);
-    element.unwritten = element.address && session_.isUnwritten(*element.address);
-    children.push_back({name, operand + name, element});
+    children.push_back({name, operand + name, page.element(isArray ? index : index - first)});
   }
   return children;
 }

@@ -151,7 +151,7 @@ std::string Console::withNumberedValues(std::string_view text) const {
 }
 
 std::string Console::describe(const Value& value, char letter) {
-  return session_.format(value, letter) + (value.unwritten ? " (unwritten)" : "");
+  return session_.format(value, letter) + (value.isUnwritten() ? " (unwritten)" : "");
 }
 
 void Console::showSource(const Location& location) const {

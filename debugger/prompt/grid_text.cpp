@@ -30,7 +30,7 @@ class GridDrawing {
   GridDrawing(const Grid& grid, GridStyle style, const Terminal& terminal)
       : grid_(grid), style_(style), paint_(terminal.paint), lineWidth_(terminal.width()) {
     for (const Grid::Cell& cell : grid.cells) {
-      const bool isShown = cell.value && !cell.value->unwritten;
+      const bool isShown = cell.value && !cell.value->isUnwritten();
       texts_.push_back(isShown              ? formatValue(*cell.value, {style.letter})
                        : cell.value         ? "."
                        : cell.error.empty() ? "-"
@@ -124,7 +124,7 @@ class GridDrawing {
     const Grid::Cell& cell = grid_.cells[index];
     std::string text = texts_[index];
     const std::string padding(cellWidth_ - text.size(), ' ');
-    if (!cell.value || cell.value->unwritten) text = paint_(cell.error.empty() ? Style::Dim : Style::Red, text);
+    if (!cell.value || cell.value->isUnwritten()) text = paint_(cell.error.empty() ? Style::Dim : Style::Red, text);
     if (cell.changed) text = paint_(Style::Yellow, text + "*");
     if (cell.focused) text = paint_(Style::Bold, text);
     return padding + text + (cell.changed ? "" : " ");
@@ -133,7 +133,8 @@ class GridDrawing {
   std::string key() const {
     const auto has = [&](auto test) { return std::ranges::any_of(grid_.cells, test); };
     std::vector<std::string> marks;
-    if (has([](const auto& cell) { return cell.value && cell.value->unwritten; })) marks.emplace_back(". unwritten");
+    if (has([](const auto& cell) { return cell.value && cell.value->isUnwritten(); }))
+      marks.emplace_back(". unwritten");
     if (has([](const auto& cell) { return cell.changed; })) marks.emplace_back("* changed since the last stop");
     if (has([](const auto& cell) { return !cell.value && cell.error.empty(); }))
       marks.emplace_back("- does not get here");
@@ -162,7 +163,7 @@ std::string drawGrid(const Grid& grid, GridStyle style, const Terminal& terminal
   if (grid.shape.empty()) {
     const Value& value = *grid.cells.front().value;
     return printable(fmt::format("{}: {} = {}{}", grid.name, grid.typeName,
-                                 value.unwritten ? "unwritten" : formatValue(value, {style.letter}),
+                                 value.isUnwritten() ? "unwritten" : formatValue(value, {style.letter}),
                                  grid.cells.front().changed ? " (changed since the last stop)" : "")) +
            "\n";
   }

@@ -52,6 +52,7 @@ std::vector<NamedValue> Session::variables(Variables which, size_t frame) {
 
 Session::Result Session::evaluate(const std::string& expression) {
   Evaluation evaluation = evaluator_->evaluate(context(current().frame), expression);
+  evaluator_->noteIfUnwritten(context(current().frame), expression, evaluation.value);
   return {std::move(evaluation.value), std::move(evaluation.printed), !evaluation.changes.empty()};
 }
 
@@ -61,6 +62,9 @@ std::shared_ptr<const SourceType> Session::typeOf(const std::string& expression)
 
 void Session::assign(const std::string& expression) {
   DebuggedLaunch& run = current();
+  // A change to the past may shift the moments after it, but `continue` must go on from the last stop.
+  const std::optional<Edit::Time> lastStop =
+      run.now.when < run.anchor ? std::optional(run.timeline.seek(run.anchor).editTime()) : std::nullopt;
   std::vector<Evaluation::Change> changes = evaluator_->changesOf(context(run.frame), expression);
   if (changes.empty()) throw std::runtime_error(fmt::format("'{}' changes nothing", expression));
   for (const auto& [address, bytes] : changes) {
@@ -72,7 +76,11 @@ void Session::assign(const std::string& expression) {
   for (Evaluation::Change& change : changes) run.timeline.edit(change.address, std::move(change.bytes));
   // What was known of the future no longer holds.
   run.findings.clear();
-  run.anchor = std::min(run.anchor, run.now.when);
+  if (lastStop) {
+    const Moment shifted = run.timeline.find(*lastStop);
+    if (run.origin.when == run.anchor) run.origin.when = shifted;
+    run.anchor = shifted;
+  }
   run.isOnDetour &= run.anchor != run.now.when;
   for (PlacedFinding& shown : run.shown) shown.otherSide.reset();
 }
@@ -86,8 +94,6 @@ std::pair<uintptr_t, Value> Session::read(const Value& address, std::shared_ptr<
       holdsAddress ? interpreter::addressIn<std::byte>(address.bits()) : here.replay.bytesAt(*address.address).data();
   return {interpreter::wordOf(start), here.read(arrayOf(std::move(type), count), start)};
 }
-
-bool Session::isUnwritten(const Address& address) { return current().view().isUnwritten(address); }
 
 std::string Session::format(const Value& value, char letter) {
   return formatValue(value, {letter, [&](const Value& pointer) { return context(0).describeTarget(pointer); }});

@@ -157,7 +157,7 @@ Grid Session::across(const std::string& expression) {
   for (size_t i = 0; i < before.size(); ++i) {
     const std::optional<Value>& value = grid.cells[i].value;
     const std::optional<Value>& old = before[i].value;
-    grid.cells[i].changed = value && old && !old->unwritten && value->bytes != old->bytes;
+    grid.cells[i].changed = value && old && !old->isUnwritten() && value->bytes != old->bytes;
   }
   return grid;
 }
@@ -214,8 +214,7 @@ std::vector<Grid> Session::localMemory() {
     if (grid.shape.size() == 1 && grid.cells.size() == runtime::volume(groupSize)) grid.shape = shapeOf(groupSize);
     for (Grid::Cell& cell : grid.cells) {
       const Address& address = *cell.value->address;
-      cell.value->unwritten = here.replay.isUnwritten(address);
-      cell.changed = canCompare && !cell.value->unwritten &&
+      cell.changed = canCompare && !cell.value->isUnwritten() &&
                      (!run.previousStop->localWritten[address.value] ||
                       !std::equal(cell.value->bytes.begin(), cell.value->bytes.end(),
                                   &run.previousStop->localMemory[address.value]));

@@ -82,7 +82,7 @@ std::optional<Stop> Session::stopAtLaunch(bool isUsers) {
   stopsAtNextLaunch_ = false;
 
   // The anchor stays before this point, so that a breakpoint on the first line is hit.
-  Stop stop = arrive(firstPoint(), Stop::Reason::Launch);
+  Stop stop = arrive(isUsers ? firstUsersPoint() : firstPoint(), Stop::Reason::Launch);
   if (catchpoint != breakpoints_.end()) {
     ++catchpoint->hits;
     stop.breakpoint = *catchpoint;
@@ -104,6 +104,26 @@ Position Session::firstPoint() {
   while (!replay.ended() && replay.next().kind != Event::Kind::Point) {
   }
   return Position::of(replay.event());
+}
+
+/// pyopencl puts lines of its own before a user's snippet.
+Position Session::firstUsersPoint() {
+  constexpr uint64_t kMostEvents = 10'000;
+  DebuggedLaunch& run = current();
+  const Position first = firstPoint();
+  if (!run.launch.enqueuedAt.isFromPyopenclAlgorithm()) return first;
+  Replay& replay = run.timeline.seek(first.when);
+  for (; !replay.ended() && replay.items()[0].events < kMostEvents; replay.next()) {
+    const Event& event = replay.event();
+    if (event.kind == Event::Kind::Problem) break;
+    if (event.kind != Event::Kind::Point || event.item != 0) continue;
+    const Location& line = run.source.locate(event.place);
+    // The lines that it makes from the user's list of arguments differ from their origin.
+    if (line.expanded.empty() && !line.file.starts_with('<') && !runtime::isPyopenclFile(line.file)) {
+      return Position::of(event);
+    }
+  }
+  return first;
 }
 
 std::optional<runtime::LaunchResult> Session::leave() {

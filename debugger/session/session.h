@@ -123,7 +123,6 @@ class Session {
   void assign(const std::string& expression);
   /// `count` values of this type, at the address that a pointer, an array or an integer gives, and that address.
   std::pair<uintptr_t, Value> read(const Value& address, std::shared_ptr<const SourceType> type, uint64_t count);
-  bool isUnwritten(const Address& address);
   std::string format(const Value& value, char letter = 0);
 
   /// The lines of a file that the user edits; line 1 is at index 0.
@@ -140,6 +139,7 @@ class Session {
   std::optional<runtime::LaunchResult> leave();
   std::optional<Stop> resumeUnasked();
   Position firstPoint();
+  Position firstUsersPoint();
   Stop arrive(const Position& position, Stop::Reason reason);
   Whereabouts describe(const Position& position);
 

@@ -91,7 +91,7 @@ std::optional<WatchedAccess> describeAccess(const Breakpoint& watchpoint, const 
     const size_t same = std::ranges::mismatch(before, now.subspan(offset)).in1 - before.begin();
     if (same == before.size() && !replay.isFirstWrite()) return std::nullopt;
     access.old = access.value;
-    access.old->unwritten = replay.isFirstWrite();
+    if (replay.isFirstWrite()) access.old->written.assign(now.size(), false);
     std::ranges::copy(before, access.old->bytes.data() + offset);
     if (same != before.size()) offset += same;
   }

@@ -25,12 +25,27 @@ const MemoryObject* LaunchMemory::find(const std::byte* address, size_t size) {
 
 bool LaunchMemory::isInShadow(const std::byte* address) {
   for (size_t i = 0; i < regions_.size(); ++i) {
-    runtime::Allocation& allocation = *regions_[i]->allocation;
-    if (i == shadows_.size()) shadows_.emplace_back(allocation.written().lendShadow(), allocation.size());
-    auto* shadow = reinterpret_cast<std::byte*>(shadows_[i].first.get());
-    if (shadow != nullptr && MemoryObject{"", {shadow, shadows_[i].second}}.holds(address, 1)) return true;
+    if (MemoryObject{"", shadowOfRegion(i)}.holds(address, 1)) return true;
   }
   return false;
+}
+
+std::span<std::byte> LaunchMemory::shadowOf(std::span<const std::byte> bytes) {
+  for (size_t i = 0; i < regions_.size(); ++i) {
+    const std::span<std::byte> shadow = shadowOfRegion(i);
+    std::byte* start = regions_[i]->allocation->data();
+    if (MemoryObject{"", {start, shadow.size()}}.holds(bytes.data(), bytes.size())) {
+      return shadow.subspan(bytes.data() - start, bytes.size());
+    }
+  }
+  return {};
+}
+
+/// That of its whole allocation. Regions must be asked for in order.
+std::span<std::byte> LaunchMemory::shadowOfRegion(size_t index) {
+  runtime::Allocation& allocation = *regions_[index]->allocation;
+  if (index == shadows_.size()) shadows_.push_back(allocation.written().lendShadow());
+  return {reinterpret_cast<std::byte*>(shadows_[index].get()), shadows_[index] ? allocation.size() : 0};
 }
 
 void LaunchMemory::add(const std::string& name, std::shared_ptr<const runtime::Region> region) {

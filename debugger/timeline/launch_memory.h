@@ -30,13 +30,16 @@ class LaunchMemory {
 
   /// Whether the address lies in the checks' record of which bytes of an argument hold a value.
   bool isInShadow(const std::byte* address);
+  /// The part of that record for these bytes. Empty if they always count as written.
+  std::span<std::byte> shadowOf(std::span<const std::byte> bytes);
 
  private:
+  std::span<std::byte> shadowOfRegion(size_t index);
   void add(const std::string& name, std::shared_ptr<const runtime::Region> region);
 
   std::vector<MemoryObject> objects_;
   std::vector<std::shared_ptr<const runtime::Region>> regions_;
-  std::vector<std::pair<runtime::WrittenBytes::Shadow, size_t>> shadows_;
+  std::vector<runtime::WrittenBytes::Shadow> shadows_;
 };
 
 }  // namespace clscope::debugger

@@ -27,6 +27,7 @@ Replay::Replay(Stage& stage, UndoLog& log, runtime::Worker& worker, uint64_t gro
   worker.beginGroup(group);
   items_.resize(worker.itemCount());
   variables_.resize(items_.size() * info_.variables.size());
+  shadows_.resize(variables_.size());
   stage.runner.begin(worker.frame());
 }
 
@@ -37,7 +38,8 @@ std::vector<abi::HostFunction> Replay::hooks() {
       hostFunction(
           hook::kPoint, +[](Replay* self, uint64_t place) { self->announce(Kind::Point, place); }),
       hostFunction(
-          hook::kDeclare, +[](Replay* self, uint64_t variable, Bytes at) { self->declare(variable, at); }),
+          hook::kDeclare,
+          +[](Replay* self, uint64_t variable, Bytes at, Bytes shadow) { self->declare(variable, at, shadow); }),
       hostFunction(
           hook::kRead,
           +[](Replay* self, uint64_t place, Bytes at, size_t size) { self->announce(Kind::Read, place, {at, size}); }),
@@ -104,8 +106,10 @@ std::optional<Moment> Replay::barrierJustPassed() const {
   return isFirstInPhase_ && event_.kind == Kind::Point ? std::optional(phaseStart_) : std::nullopt;
 }
 
-void Replay::declare(uint64_t variable, std::byte* address) {
-  variables_[(stage_.runner.currentItem() * info_.variables.size()) + variable] = address;
+void Replay::declare(uint64_t variable, std::byte* address, std::byte* shadow) {
+  const size_t index = (stage_.runner.currentItem() * info_.variables.size()) + variable;
+  variables_[index] = address;
+  shadows_[index] = shadow;
   // Without barriers, each work-item takes over the private memory of the one before it.
   const std::span bytes(address, info_.variables[variable].type->size);
   if (const Address stable = stableAddress(bytes); stable.space == Address::Space::Private) markWritten(stable, false);
@@ -170,8 +174,27 @@ bool Replay::isUnwritten(const Address& address) const {
   return true;
 }
 
-std::vector<bool> Replay::localWritten() const {
-  return {written_.begin(), written_.begin() + std::ssize(worker_.localMemory())};
+std::vector<bool> Replay::written(const Address& address) const {
+  if (address.space == Address::Space::Global) return {};
+  const auto first = written_.begin() + static_cast<ptrdiff_t>(indexOf(address));
+  return {first, first + static_cast<ptrdiff_t>(address.size)};
+}
+
+/// Empty where the checks keep no record of which bits hold a value.
+std::span<std::byte> Replay::checksRecordOf(const Address& address) const {
+  const std::span<std::byte> bytes = bytesAt(address);
+  if (address.space == Address::Space::Global) return stage_.memory.shadowOf(bytes);
+  if (address.space == Address::Space::Local) {
+    const std::span<std::byte> shadow = std::as_writable_bytes(worker_.checks().writtenLocalMemory());
+    return shadow.empty() ? shadow : shadow.subspan(address.value, address.size);
+  }
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    const MemoryObject variable{"", {variables_[i], info_.variables[i % info_.variables.size()].type->size}};
+    if (shadows_[i] != nullptr && variable.holds(bytes.data(), bytes.size())) {
+      return {shadows_[i] + (bytes.data() - variables_[i]), bytes.size()};
+    }
+  }
+  return {};
 }
 
 void Replay::markWritten(const Address& address, bool written) {
@@ -190,12 +213,15 @@ bool Replay::wasJustEdited(const Address& address) const {
 
 void Replay::apply(const Edit& edit) {
   const std::span<std::byte> target = bytesAt(edit.address);
+  const std::span<std::byte> record = checksRecordOf(edit.address);
   if (edit.address.space == Address::Space::Global) {
     stage_.saveIfGlobal(target, log_);
+    if (!record.empty()) log_.save(record);
   } else {
     markWritten(edit.address, true);
   }
   std::ranges::copy(edit.bytes, target.begin());
+  std::ranges::fill(record, std::byte{runtime::WrittenBytes::kWritten});
 }
 
 }  // namespace clscope::debugger

@@ -57,11 +57,9 @@ class Replay {
 
   Address stableAddress(std::span<const std::byte> bytes) const;
   std::span<std::byte> bytesAt(const Address& address) const;
-  /// Whether the group has written none of these bytes of private or local memory.
-  bool isUnwritten(const Address& address) const;
-
-  /// For each byte of local memory.
-  std::vector<bool> localWritten() const;
+  /// For each byte of private or local memory, whether the group has written it. Empty for global memory.
+  std::vector<bool> written(const Address& address) const;
+  std::vector<bool> localWritten() const { return written({Address::Space::Local, 0, worker_.localMemory().size()}); }
 
   Edit::Time editTime() const;
   /// Whether the user changed these bytes at this event.
@@ -70,8 +68,10 @@ class Replay {
 
  private:
   void announce(Event::Kind kind, uint64_t place, std::span<std::byte> bytes = {});
-  void declare(uint64_t variable, std::byte* address);
+  void declare(uint64_t variable, std::byte* address, std::byte* shadow);
   void beforeWrite(uint64_t place, std::span<std::byte> bytes);
+  bool isUnwritten(const Address& address) const;
+  std::span<std::byte> checksRecordOf(const Address& address) const;
   void markWritten(const Address& address, bool written);
   size_t indexOf(const Address& address) const;
 
@@ -83,6 +83,8 @@ class Replay {
   std::vector<Item> items_;
   std::vector<Start> starts_;
   std::vector<std::byte*> variables_;
+  /// In the same order: where the checks record which bits of each hold a value, or null.
+  std::vector<std::byte*> shadows_;
   /// For each byte of local memory, then of private memory.
   std::vector<bool> written_;
 

@@ -48,6 +48,15 @@ Replay& Timeline::seek(Moment moment) {
   return replay;
 }
 
+Moment Timeline::find(const Edit::Time& time) {
+  Replay& replay = open(time.group);
+  while (!replay.ended() && replay.editTime() != time && replay.items()[time.item].events <= time.events) {
+    throwIfInterrupted();
+    replay.next();
+  }
+  return replay.event().when;
+}
+
 void Timeline::visit(Moment last, uint32_t firstItem, const std::function<void(Replay&)>& visitor) {
   Replay& replay = open(last.group, firstItem);
   while (!replay.ended() && replay.event().when < last) {

@@ -31,6 +31,8 @@ class Timeline {
   Replay& open(uint64_t group, uint32_t firstItem = 0);
   /// The group at its first event that is not before this moment.
   Replay& seek(Moment moment);
+  /// When a work-item gets that far, or else the end of its group.
+  Moment find(const Edit::Time& time);
   /// Opens a group, and calls `visitor` at each event up to and including this moment.
   void visit(Moment last, uint32_t firstItem, const std::function<void(Replay&)>& visitor);
 

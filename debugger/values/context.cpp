@@ -33,11 +33,7 @@ Value Context::variable(VariableId id) const {
   std::byte* address = replay.addressOf(id, item);
   if (address == nullptr) throw ExpressionError(fmt::format("'{}' does not exist yet", info().variables[id].name));
   const std::span bytes(address, info().variables[id].type->size);
-  const Address stable = replay.stableAddress(bytes);
-  return {typeOf(*this, id),
-          {bytes.begin(), bytes.end()},
-          stable,
-          !info().variables[id].isArgument && replay.isUnwritten(stable)};
+  return {typeOf(*this, id), {bytes.begin(), bytes.end()}, replay.stableAddress(bytes), written(bytes)};
 }
 
 std::optional<MemoryObject> Context::objectHolding(const std::byte* address, size_t size) const {
@@ -80,7 +76,17 @@ void Context::checkAccess(const std::byte* base, const std::byte* address, size_
 Value Context::read(std::shared_ptr<const SourceType> type, std::byte* address) const {
   checkAccess(address, address, type->size);
   const std::span bytes(address, type->size);
-  return {std::move(type), {bytes.begin(), bytes.end()}, replay.stableAddress(bytes)};
+  return {std::move(type), {bytes.begin(), bytes.end()}, replay.stableAddress(bytes), written(bytes)};
+}
+
+std::vector<bool> Context::written(std::span<const std::byte> bytes) const {
+  // Some arguments get their values unseen.
+  for (VariableId id = 0; id < info().variables.size(); ++id) {
+    const compiler::Variable& each = info().variables[id];
+    std::byte* start = each.isArgument ? replay.addressOf(id, item) : nullptr;
+    if (start != nullptr && MemoryObject{"", {start, each.type->size}}.holds(bytes.data(), bytes.size())) return {};
+  }
+  return replay.written(replay.stableAddress(bytes));
 }
 
 std::vector<std::pair<std::string, Value>> Context::localArrays() const {

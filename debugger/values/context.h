@@ -24,6 +24,8 @@ struct Context {
   void checkAccess(const std::byte* base, const std::byte* address, size_t size) const;
   /// Checks the access first.
   Value read(std::shared_ptr<const SourceType> type, std::byte* address) const;
+  /// For Value::written.
+  std::vector<bool> written(std::span<const std::byte> bytes) const;
 
   /// The group's local variables and arguments. An argument is an array of what it points to.
   std::vector<std::pair<std::string, Value>> localArrays() const;

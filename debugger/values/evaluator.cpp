@@ -135,6 +135,13 @@ const std::shared_ptr<const compiler::Expression>& compile(const Context& contex
   return context.replay.stage().forms.expression(context.place, text);
 }
 
+/// What was never written is zero, which spares most scalars a second compilation.
+bool mayBeUnwritten(const Value& value) {
+  const Kind kind = value.type->kind;
+  return kind == Kind::Struct || kind == Kind::Union || kind == Kind::Vector ||
+         (kind != Kind::Void && value.bits() == 0);
+}
+
 /// The lane that "y" or "s5" names.
 std::optional<size_t> laneNamed(std::string_view name) {
   constexpr std::string_view kLetters = "xyzw";
@@ -188,9 +195,17 @@ Value Evaluator::locate(const Context& context, const std::string& text) {
     throw ExpressionError(fmt::format("'{}' is not in memory; name a variable, an element or a member", text));
   }
   const Value pointer = run(context, address).value;
-  Value value = context.read({pointer.type, pointer.type->element}, addressIn<std::byte>(pointer.bits()));
-  value.unwritten = context.replay.isUnwritten(*value.address);
-  return value;
+  return context.read({pointer.type, pointer.type->element}, addressIn<std::byte>(pointer.bits()));
+}
+
+void Evaluator::noteIfUnwritten(const Context& context, const std::string& text, Value& value) {
+  if (value.address || !mayBeUnwritten(value)) return;
+  try {
+    const Value stored = locate(context, text);
+    if (stored.bytes == value.bytes) value.written = stored.written;
+  } catch (const ExpressionError&) {
+    return;
+  }
 }
 
 std::vector<Evaluation::Change> Evaluator::changesOf(const Context& context, const std::string& text) {

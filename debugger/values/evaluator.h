@@ -27,6 +27,8 @@ class Evaluator {
   Evaluation evaluate(const Context& context, const std::string& text);
   /// The same for an expression that must have an address.
   Value locate(const Context& context, const std::string& text);
+  /// Fills in `value.written`, if the expression that gave the value names an element or a member.
+  void noteIfUnwritten(const Context& context, const std::string& text, Value& value);
   /// What the expression writes. As in gdb, `LVALUE = EXPR` also works where LVALUE is const.
   std::vector<Evaluation::Change> changesOf(const Context& context, const std::string& text);
   /// Does not run the expression.

@@ -55,6 +55,14 @@ std::string formatSampler(uint64_t bits) {
                      (bits & kLinear) != 0 ? "LINEAR" : "NEAREST");
 }
 
+bool areAlike(const Value& value, size_t first, size_t second, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    if (value.bytes[first + i] != value.bytes[second + i]) return false;
+    if (!value.written.empty() && value.written[first + i] != value.written[second + i]) return false;
+  }
+  return true;
+}
+
 class Formatter {
  public:
   explicit Formatter(const FormatOptions& options) : options_(options) {}
@@ -93,6 +101,11 @@ class Formatter {
     return found != all.end() ? found->name : fmt::format("{}", value.integer());
   }
 
+  /// Whoever shows a wholly unwritten value says so.
+  std::string formatPart(const Value& whole, const Value& part) {
+    return part.isUnwritten() && !whole.isUnwritten() ? "<unwritten>" : format(part);
+  }
+
   std::string formatElements(const Value& value) {
     const SourceType& type = *value.type;
     const size_t size = type.element->size;
@@ -105,12 +118,9 @@ class Formatter {
       if (elementsLeft_ == 0) return "{" + text + "...}";
       --elementsLeft_;
       size_t run = 1;
-      while (i + run < type.count && size != 0 &&
-             std::memcmp(&value.bytes[i * size], &value.bytes[(i + run) * size], size) == 0) {
-        ++run;
-      }
+      while (i + run < type.count && size != 0 && areAlike(value, i * size, (i + run) * size, size)) ++run;
       if (run < kMinRepeats || type.kind == Kind::Vector) run = 1;
-      text += (i == 0 ? "" : ", ") + format(value.element(i));
+      text += (i == 0 ? "" : ", ") + formatPart(value, value.element(i));
       if (run > 1) text += fmt::format(" <repeats {} times>", run);
       i += run;
     }
@@ -121,7 +131,7 @@ class Formatter {
     std::vector<std::string> members;
     for (const SourceType::Member& member : value.type->members) {
       members.push_back((member.name.empty() ? "" : member.name + " = ") +
-                        format(value.part(member.type, member.offset)));
+                        formatPart(value, value.part(member.type, member.offset)));
     }
     return fmt::format("{{{}}}", fmt::join(members, ", "));
   }

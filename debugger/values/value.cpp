@@ -25,7 +25,11 @@ bool Value::isInteger() const {
 
 Value Value::part(const SourceType* partType, size_t offset) const {
   const std::byte* first = bytes.data() + offset;
-  Value result{.type = {type, partType}, .bytes = {first, first + partType->size}, .unwritten = unwritten};
+  Value result{.type = {type, partType}, .bytes = {first, first + partType->size}};
+  if (!written.empty()) {
+    const auto start = written.begin() + static_cast<ptrdiff_t>(offset);
+    result.written.assign(start, start + static_cast<ptrdiff_t>(partType->size));
+  }
   if (address) result.address = {address->space, address->value + offset, partType->size};
   return result;
 }

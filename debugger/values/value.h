@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -16,7 +17,11 @@ struct Value {
   std::shared_ptr<const SourceType> type;
   std::vector<std::byte> bytes;
   std::optional<Address> address;  ///< Where it is known.
-  bool unwritten = false;
+  /// For each byte, or empty if all count as written.
+  std::vector<bool> written;
+
+  /// Whether no byte of it has been written.
+  bool isUnwritten() const { return !written.empty() && std::ranges::find(written, true) == written.end(); }
 
   /// The first bytes, zero-extended.
   uint64_t bits() const;

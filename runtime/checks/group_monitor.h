@@ -73,7 +73,7 @@ class GroupMonitor {
   /// The objects that lack a write because it was dropped.
   const std::set<ObjectId>& shortChanged() const { return shortChanged_; }
   bool hasAbandonedGroup() const { return hasAbandonedGroup_; }
-  std::span<const uint8_t> writtenLocalMemory() const { return localShadow_; }
+  std::span<uint8_t> writtenLocalMemory() { return localShadow_; }
 
  private:
   struct History {

@@ -185,7 +185,7 @@ Finding WorkerChecks::describeProblem(size_t index) const {
   return describe(monitor_->launch(), monitor_->problems()[index]);
 }
 
-std::span<const uint8_t> WorkerChecks::writtenLocalMemory() const { return monitor_->writtenLocalMemory(); }
+std::span<uint8_t> WorkerChecks::writtenLocalMemory() const { return monitor_->writtenLocalMemory(); }
 
 uint64_t WorkerChecks::accessCount() const { return monitor_->accessCount(); }
 

@@ -33,7 +33,7 @@ class WorkerChecks {
   size_t problemCount() const;
   Finding describeProblem(size_t index) const;
   /// One byte for each of local memory's, in which a set bit stands for a written one. Empty if that is not tracked.
-  std::span<const uint8_t> writtenLocalMemory() const;
+  std::span<uint8_t> writtenLocalMemory() const;
 
   /// How many accesses were watched one by one.
   uint64_t accessCount() const;

@@ -1,0 +1,71 @@
+"""Memory that was never written, and what `set var` does to it and to the stops."""
+
+import pytest
+from debugging import REDUCTION, Transcript, launching
+
+PARTLY_WRITTEN = """
+    typedef struct { int id; float2 at; } Point;
+    kernel void k(global int *data) {
+        local int tile[16];
+        int l = get_local_id(0), own[3];
+        Point point;
+        tile[l] = 0;
+        own[1] = point.at.y = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        data[get_global_id(0)] = own[1];  // store
+    }"""
+
+UNWRITTEN_USES = '''
+    from prelude import cl, np, ctx, queue
+    data, result = cl.Buffer(ctx, 0, 8), np.zeros(2, np.int32)
+    cl.Program(ctx, """kernel void k(global int *data) {
+        local int tile[2];
+        int single, own[2];
+        data[1] = single + own[1] + tile[1] + data[0];  // use
+    }""").build().k(queue, (1,), (1,), data)
+    cl.enqueue_copy(queue, result, data)
+    print("sum", result[1])
+'''
+REPAIRS = ["set var single = 1", "set var own[1] = 20", "set var tile[1] = 300", "set var data[0] = 4000"]
+
+
+def test_print_marks_unwritten_parts(clscope):
+    prints = ["p tile", "p tile[3]@2", "p own", "p point", "p own[0]", "p own[1]", "p point.at", "p data[0] + l"]
+    said = Transcript(clscope, launching(PARTLY_WRITTEN), "b @store", "c", *prints)
+    assert [said.value(each) for each in prints] == [
+        "{0, 0, 0, 0, <unwritten> <repeats 12 times>}",
+        "{0, <unwritten>}",
+        "{<unwritten>, 0, <unwritten>}",
+        "{id = <unwritten>, at = {<unwritten>, 0}}",
+        "0 (unwritten)",
+        "0",
+        "{<unwritten>, 0}",
+        "0",
+    ]
+
+
+@pytest.mark.parametrize("left_out", [None, *REPAIRS])
+def test_set_var_counts_as_a_write(clscope, left_out):
+    said = Transcript(clscope, UNWRITTEN_USES, *(each for each in REPAIRS if each != left_out))
+    assert said.run.kinds == (["uninitialized-value"] if left_out else [])
+    assert left_out or "sum 4321\n" in said.output
+
+
+@pytest.mark.parametrize("detour", ["item 1", "item 8"])
+def test_set_var_on_a_detour_repeats_no_stop(clscope, detour):
+    commands = ["b @store", "c", "c", "c", detour, "set var part[7] = 5", "c"]
+    assert Transcript(clscope, REDUCTION, *commands).places[-1] == "@store 24"
+
+
+def test_the_entry_stop_of_a_snippet_is_on_its_line(clscope):
+    script = """
+        from prelude import np, ctx, queue
+        from pyopencl.array import to_device
+        from pyopencl.elementwise import ElementwiseKernel
+        double = ElementwiseKernel(ctx, "int *x", "x[i] = 2 * x[i] + 1", "twice")  # snippet
+        double(to_device(queue, np.arange(5, 9, dtype=np.int32)))
+    """
+    said = Transcript(clscope, script, "p x[i]", "b @snippet", "c")
+    assert "twice at @snippet, work-item (0,0,0)" in said.entry
+    assert said.value("p x[i]") == "5"
+    assert said.places[0] == "@snippet 0"
