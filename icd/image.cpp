@@ -125,8 +125,9 @@ cl_mem createImage(cl_context handle, const ImageRequest& request, std::vector<c
   const bool copies = (request.flags & CL_MEM_COPY_HOST_PTR) != 0;
   const ImageLayout layout = copies ? packed(given) : given;
   requireAllocatable(layout);
-  const MemoryView host =
-      request.hostPointer != nullptr ? pointerRange(request.hostPointer, bytesOf(given), "host_ptr") : MemoryView();
+  const MemoryView host = request.hostPointer != nullptr
+                              ? pointerRange(request.hostPointer, bytesOf(given), "host_ptr", request.badShapeCode)
+                              : MemoryView();
   auto parent = readParent(descriptor, context, bytesOf(layout));
   const cl_mem_flags flags = parent ? inheritMemFlags(request.flags, parent->flags()) : request.flags;
 

@@ -135,7 +135,7 @@ MemoryView bufferRange(const runtime::MemObject& buffer, size_t offset, size_t s
 
 MemoryView pointerRange(const void* pointer, size_t size, const char* parameter, cl_int overrunCode) {
   requireNotNull(pointer, parameter);
-  require(saturatedSum(reinterpret_cast<uintptr_t>(pointer), size) <= kAddressSpaceBytes, CL_INVALID_VALUE,
+  require(saturatedSum(reinterpret_cast<uintptr_t>(pointer), size) <= kAddressSpaceBytes, overrunCode,
           "{} bytes at {} do not fit in the address space", size, parameter);
   MemoryView view = MemoryView::ofPointer(pointer, size);
   if (view.allocation) {
