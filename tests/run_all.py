@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from support import BUILD, KERNEL_CONFIGURATIONS, LIBRARY, ROOT, clean_environment
+from support.sanitizers import sanitizer_environment, sanitizer_reports
 
 PYTEST_FOUND_NO_TESTS = 5
 
@@ -23,9 +24,13 @@ def tally(title, command, junit_flag, environment):
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.xml")
         variables = clean_environment() | {"XDG_CACHE_HOME": scratch} | environment
+        variables |= sanitizer_environment(scratch, is_instrumented=command[0] != sys.executable)
         status = subprocess.call([*command, f"{junit_flag}{results}"], cwd=ROOT, env=variables)
         cases = ElementTree.parse(results).iter("testcase") if results.exists() else []
         totals = Counter(map(outcome, cases))
+        for report in sanitizer_reports(scratch):
+            print(report)
+            totals["failed"] += 1
     if status not in (0, PYTEST_FOUND_NO_TESTS) and not totals["failed"]:
         print(f"{title} ended with status {status}")
         totals["failed"] += 1

@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from dap_client import Client
+
+from support.dap_client import Client
 
 KERNEL = """
     typedef struct { int count; float2 at; } Point;

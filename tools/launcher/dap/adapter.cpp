@@ -39,6 +39,13 @@ bool setsBreakpoints(const std::string& command) {
 
 std::string dump(const Json& message) { return message.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+/// Copying and printing JSON are recursive.
+bool refuseDeepNesting(int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+  constexpr int kMaxDepth = 100;
+  if (depth > kMaxDepth) throw std::runtime_error("a DAP message is nested too deeply");
+  return true;
+}
+
 Debuggee::Command commandOf(const Json& arguments) {
   Debuggee::Command command{.words = arguments.value("args", std::vector<std::string>()),
                             .folder = arguments.value("cwd", "")};
@@ -125,7 +132,7 @@ class Adapter {
   void readEditor() {
     isOver_ = !fromEditor_.fill(STDIN_FILENO);
     while (const std::optional<std::string> text = fromEditor_.take()) {
-      Json request = Json::parse(*text, nullptr, false);
+      Json request = Json::parse(*text, refuseDeepNesting, false);
       if (!request.is_object()) throw std::runtime_error("a DAP message is not a JSON object");
       try {
         if (!request["arguments"].is_object()) request["arguments"] = Json::object();

@@ -33,9 +33,12 @@ class Client:
         return message
 
     def ask(self, command, **arguments):
+        return self.exchange({"command": command, "arguments": arguments})
+
+    def exchange(self, request):
         """Returns the whole response."""
         self._sequence += 1
-        body = json.dumps({"seq": self._sequence, "type": "request", "command": command, "arguments": arguments})
+        body = json.dumps({"seq": self._sequence, "type": "request"} | request)
         self.adapter.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
         self.adapter.stdin.flush()
         while (message := self._receive()).get("request_seq") != self._sequence:
