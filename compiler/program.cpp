@@ -16,14 +16,13 @@
 #include "compiler/frontend/run_clang.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
+#include "support/byte_order_mark.h"
 #include "support/text.h"
 
 namespace clscope::compiler {
 namespace {
 
 using Status = BuildResult::Status;
-
-constexpr llvm::StringLiteral kByteOrderMark = "\xef\xbb\xbf";
 
 std::string mainFileName(size_t unit) { return unit == 0 ? "<source>" : "<source " + std::to_string(unit + 1) + ">"; }
 

@@ -8,6 +8,8 @@
 #include <bit>
 #include <cctype>
 
+#include "support/byte_order_mark.h"
+
 namespace clscope {
 namespace {
 
@@ -59,7 +61,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::vector<std::string_view> splitLines(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
 
   std::vector<std::string_view> lines;

@@ -14,6 +14,8 @@
 #include <algorithm>
 #include <array>
 
+#include <clang/Lex/CodeCompletionHandler.h>
+#include <clang/Lex/Preprocessor.h>
 #include "compiler/embedded_files.h"
 #include "compiler/frontend/ast_passes.h"
 #include "compiler/frontend/syntax_limits.h"
@@ -122,13 +124,23 @@ class EmitAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef name) override {
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, name, context_);
     generator_ = generator.get();
-    enforceSyntaxLimits(compiler.getPreprocessor());
+    enforceSyntaxLimits(compiler);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(makeKernelDescriber(output_.kernels));
     consumers.push_back(makeChainBalancer());
     consumers.push_back(makeSubscriptMarker());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void ExecuteAction() override {
+    try {
+      ASTFrontendAction::ExecuteAction();
+    } catch (...) {
+      // Clang's frames have no cleanups, and the preprocessor cannot be destroyed before its parser, which this is.
+      delete getCompilerInstance().getPreprocessor().getCodeCompletionHandler();
+      throw;
+    }
   }
 
   void EndSourceFileAction() override {

@@ -1,6 +1,8 @@
 #include "compiler/frontend/syntax_limits.h"
 
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 
 #include "compiler/run_guarded.h"
 
@@ -12,8 +14,10 @@ namespace {
 constexpr size_t kParserStackBytes = size_t{32} << 20;
 /// A chain of operators is parsed in a loop, but walked by recursion.
 constexpr size_t kMaxStatementTokens = 250'000;
+/// An `if` or a loop opens two. Each use of a name is looked up through all of them.
+constexpr unsigned kMaxScopeDepth = 16'384;
 constexpr size_t kMaxTokens = 8'000'000;
-constexpr size_t kMaxPreprocessorSteps = 4 * kMaxTokens;
+constexpr size_t kMaxPreprocessorSteps = 2 * kMaxTokens;
 constexpr size_t kMaxInclusions = 100'000;
 
 uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
@@ -51,8 +55,8 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 
 class TokenWatcher {
  public:
-  TokenWatcher(clang::Preprocessor& preprocessor, PreprocessorWatcher& inner)
-      : preprocessor_(&preprocessor), inner_(&inner) {}
+  TokenWatcher(clang::CompilerInstance& compiler, PreprocessorWatcher& inner)
+      : compiler_(&compiler), preprocessor_(&compiler.getPreprocessor()), inner_(&inner) {}
 
   void operator()(const clang::Token& token) {
     // Clang counts only the tokens that go to the parser.
@@ -64,7 +68,7 @@ class TokenWatcher {
         stop(token, "this statement is longer than the limit of " + std::to_string(kMaxStatementTokens) + " tokens");
       } else if (tokens_ > kMaxTokens) {
         stop(token, "the program is longer than the limit of " + std::to_string(kMaxTokens) + " tokens");
-      } else if (stackPosition() < stackStart_ - kParserStackBytes) {
+      } else if (stackPosition() < stackStart_ - kParserStackBytes || scopeDepth() > kMaxScopeDepth) {
         stop(token, "the program is nested too deeply");
       }
     }
@@ -73,6 +77,11 @@ class TokenWatcher {
   }
 
  private:
+  unsigned scopeDepth() const {
+    const clang::Scope* scope = compiler_->hasSema() ? compiler_->getSema().getCurScope() : nullptr;
+    return scope != nullptr ? scope->getDepth() : 0;
+  }
+
   /// Each element of an initialiser counts as a statement, so that tables can be long.
   void count(const clang::Token& token) {
     using namespace clang::tok;
@@ -90,6 +99,7 @@ class TokenWatcher {
     hasStopped_ = true;
   }
 
+  clang::CompilerInstance* compiler_;
   clang::Preprocessor* preprocessor_;
   PreprocessorWatcher* inner_;
   uintptr_t stackStart_ = stackPosition();
@@ -102,10 +112,11 @@ class TokenWatcher {
 
 }  // namespace
 
-void enforceSyntaxLimits(clang::Preprocessor& preprocessor) {
+void enforceSyntaxLimits(clang::CompilerInstance& compiler) {
+  clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   auto inner = std::make_unique<PreprocessorWatcher>();
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher(TokenWatcher(preprocessor, *inner));
+  preprocessor.setTokenWatcher(TokenWatcher(compiler, *inner));
   preprocessor.addPPCallbacks(std::move(inner));
 }
 

@@ -9,6 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include "compiler/dump.h"
+#include "compiler/prepare/long_blocks.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
 #include "compiler/target.h"
@@ -41,6 +42,10 @@ std::unique_ptr<TargetMachine> createHurriedMachine() {
 }
 
 std::string emitObject(Module& module, TargetMachine& machine) {
+  for (Function& function : module) {
+    // The back end joins no block whose address is taken to the one before it.
+    for (BasicBlock* piece : splitLongBlocks(function)) BlockAddress::get(piece);
+  }
   SmallString<0> object;
   raw_svector_ostream stream(object);
   legacy::PassManager passes;

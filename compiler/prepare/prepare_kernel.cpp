@@ -9,6 +9,7 @@
 #include "compiler/prepare/division.h"
 #include "compiler/prepare/entry.h"
 #include "compiler/prepare/inlining.h"
+#include "compiler/prepare/long_blocks.h"
 #include "compiler/prepare/variables.h"
 #include "compiler/prepared_kernel.h"
 #include "compiler/program_ir.h"
@@ -45,21 +46,6 @@ bool observesGroups(const PreparedKernel& kernel, const Function& entry) {
     const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
     return observers.contains(callee) && !is_contained(kGlobalQueries, StringRef(builtinName(*callee)));
   });
-}
-
-/// Splitting a block, or asking for the order within it after a change, takes time in proportion to its length.
-void splitLongBlocks(Function& function) {
-  constexpr size_t kLong = 2000;
-  constexpr size_t kPiece = 250;
-  for (BasicBlock& block : make_early_inc_range(function)) {
-    if (block.size() < kLong) continue;
-    size_t length = 0;
-    // The arguments and the variables stay in the first block.
-    for (Instruction* at = &block.back(); at != nullptr && !isa<AllocaInst, PHINode>(at);) {
-      Instruction* first = std::exchange(at, at->getPrevNode());
-      if (++length % kPiece == 0) block.splitBasicBlock(first);
-    }
-  }
 }
 
 void removeUnusedSymbols(Module& module, const Function& entry) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "runtime/findings/mapped_text.h"
+#include "support/byte_order_mark.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -18,6 +19,14 @@ std::vector<std::string> linesOf(const compiler::SourceFile& source) {
   std::vector<std::string> result(lines.begin(), lines.end());
   if (!result.empty() && result.back().starts_with("__constant int pyopencl_defeat_cache_")) result.pop_back();
   return result;
+}
+
+/// Clang counts a byte order mark among the first line's columns.
+unsigned visibleColumn(const compiler::SourceLocation& location, const compiler::Program& program) {
+  if (location.line != 1 || location.column <= kByteOrderMark.size()) return location.column;
+  const auto file = std::ranges::find(program.sources(), location.file, &compiler::SourceFile::name);
+  const bool hasMark = file != program.sources().end() && file->text.starts_with(kByteOrderMark);
+  return location.column - (hasMark ? kByteOrderMark.size() : 0);
 }
 
 bool isFile(const std::string& name) {
@@ -74,7 +83,7 @@ SourceMap::~SourceMap() = default;
 Location SourceMap::locate(const compiler::SourceLocation& location) const {
   if (location.line == 0) return {};
   const auto lock = state_->lockSearched();
-  return state_->textNamed(location.file).locate({location.line, location.column});
+  return state_->textNamed(location.file).locate({location.line, visibleColumn(location, *state_->program)});
 }
 
 std::vector<compiler::SourceLocation> SourceMap::programLines(const std::string& file, unsigned line) const {

@@ -66,6 +66,18 @@ def test_launches_are_judged_by_the_bytes_that_they_touch(queues, data, program,
     assert races() == []
 
 
+@pytest.mark.parametrize(("first", "is_finished", "count"), [(4, False, 1), (8, False, 0), (4, True, 0)])
+def test_a_launch_from_before_the_second_queue_counts(context, races, first, is_finished, count):
+    fresh = cl.Context(context.devices)
+    store = cl.Program(fresh, "kernel void k(global int* data) { data[get_global_id(0)] = 1; }").build().k
+    data, only = cl.Buffer(fresh, 0, 256), cl.CommandQueue(fresh)
+    store(only, (8,), None, data)
+    if is_finished:
+        only.finish()
+    fill(cl.CommandQueue(fresh), data, first, 8)
+    assert len(races()) == count
+
+
 def test_rectangles_side_by_side_do_not_race(queues, data, races):
     host = np.zeros(64, np.int32)
 
