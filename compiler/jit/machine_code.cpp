@@ -41,11 +41,19 @@ std::unique_ptr<TargetMachine> createHurriedMachine() {
   return machine;
 }
 
-std::string emitObject(Module& module, TargetMachine& machine) {
+/// The back end would join the pieces again, unless something holds their addresses.
+void keepBlocksShort(Module& module) {
+  std::vector<Constant*> addresses;
   for (Function& function : module) {
-    // The back end joins no block whose address is taken to the one before it.
-    for (BasicBlock* piece : splitLongBlocks(function)) BlockAddress::get(piece);
+    for (BasicBlock* piece : splitLongBlocks(function)) addresses.push_back(BlockAddress::get(piece));
   }
+  if (addresses.empty()) return;
+  Constant* table = ConstantStruct::getAnon(addresses);
+  module.insertGlobalVariable(new GlobalVariable(table->getType(), true, GlobalValue::InternalLinkage, table));
+}
+
+std::string emitObject(Module& module, TargetMachine& machine) {
+  keepBlocksShort(module);
   SmallString<0> object;
   raw_svector_ostream stream(object);
   legacy::PassManager passes;
