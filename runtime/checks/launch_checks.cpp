@@ -217,16 +217,15 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
   });
   RaceSearch search{.others = {}};
   for (const Storage& storage : state_->objects.storages()) {
-    search.byStorage.push_back({storage.isScreened() ? storage.summary->needed() : Scrutiny::None, storage.knownRace});
+    if (storage.isScreened()) search.orderFor(storage.firstObject) = {storage.summary->needed(), storage.knownRace};
   }
   const auto isDoubted = [](RaceSearch::Order order) { return order.scrutiny != Scrutiny::None; };
-  return std::ranges::any_of(search.byStorage, isDoubted) ? std::optional(search) : std::nullopt;
+  return std::ranges::any_of(search.byObject, isDoubted) ? std::optional(search) : std::nullopt;
 }
 
-std::vector<KnownRace> LaunchChecks::knownRaces() const {
-  std::vector<KnownRace> known;
-  for (const Storage& storage : state_->objects.storages()) known.push_back(storage.knownRace);
-  return known;
+void LaunchChecks::noteKnownRaces(RaceSearch& next) const {
+  for (const Storage& storage : state_->objects.storages())
+    next.orderFor(storage.firstObject).known = storage.knownRace;
 }
 
 void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {

@@ -69,8 +69,8 @@ class LaunchChecks {
 
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
-  /// By storage. Call it after finish().
-  std::vector<KnownRace> knownRaces() const;
+  /// Call it after finish().
+  void noteKnownRaces(RaceSearch& next) const;
 
  private:
   friend class WorkerChecks;

@@ -62,6 +62,7 @@ LaunchObjects::LaunchObjects(const Launch& launch, const compiler::PreparedKerne
       object.storage->isLocal = plan.isLocal();
     }
     if (object.storage == nullptr) continue;
+    if (object.storage->firstObject == kElsewhere) object.storage->firstObject = id;
     const uint64_t pixelBytes = object.image == nullptr ? 0 : object.image->pixelBytes;
     noteUse(*object.storage, plan, plan.granule | pixelBytes | object.storageOffset | object.start);
     if (object.region) noteUse(*object.storage, *planned_[kElsewhere].plan, planned_[kElsewhere].plan->granule);

@@ -19,6 +19,7 @@ using compiler::SiteId;
 /// Memory that work-items share: an allocation, whichever arguments lead to it, or one local or program-scope variable.
 struct Storage {
   uint32_t index = 0;
+  ObjectId firstObject = compiler::kElsewhere;  ///< Names it from one launch to the next.
   std::shared_ptr<Allocation> allocation;
   uint64_t size = 0;
   bool isLocal = false;

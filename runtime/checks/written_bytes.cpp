@@ -1,9 +1,9 @@
 #include "runtime/checks/written_bytes.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <new>
+
+#include "runtime/memory/pages.h"
 
 namespace clscope::runtime {
 
@@ -77,10 +77,9 @@ void WrittenBytes::shadowChanged(bool mayHaveCleared) {
 
 uint8_t* WrittenBytes::shadow() {
   if (!shadow_) {
-    // calloc leaves a large block's pages untouched until they are written.
-    auto* bytes = static_cast<uint8_t*>(std::calloc(size_, 1));
-    if (bytes == nullptr) throw std::bad_alloc();
-    shadow_ = Shadow(bytes, std::free);
+    const auto pages = std::make_shared<Pages>(size_, Contents::Zeros);
+    auto* bytes = reinterpret_cast<uint8_t*>(pages->data());
+    shadow_ = Shadow(pages, bytes);
     std::memset(bytes, kWritten, prefix_);
   }
   return shadow_.get();

@@ -11,7 +11,7 @@ namespace {
 
 std::shared_ptr<Allocation> copyOf(Allocation& source, size_t begin, size_t size) {
   constexpr size_t kBytesWorthSharing = size_t{256} << 10;
-  auto copy = std::make_shared<Allocation>(size, 0, source.createdAt());
+  auto copy = std::make_shared<Allocation>(size, 0, source.createdAt(), /*willBeFilled=*/true);
   parallelFor(size, kBytesWorthSharing, [&](unsigned /*worker*/, uint64_t from, uint64_t to) {
     std::memcpy(copy->data() + from, source.data() + begin + from, to - from);
   });
@@ -46,7 +46,8 @@ Launch LaunchCopy::make() const {
   for (size_t i = 0; i < ranges_.size(); ++i) {
     const WrittenRange& range = ranges_[i];
     const size_t size = range.end - range.begin;
-    const auto own = saved_[i] ? copyOf(*saved_[i], 0, size) : std::make_shared<Allocation>(size, 0, HostStack());
+    const auto own = saved_[i] ? copyOf(*saved_[i], 0, size)
+                               : std::make_shared<Allocation>(size, 0, HostStack(), /*willBeFilled=*/true);
     if (!saved_[i]) own->written().keepWritten();
     for (Argument& argument : copy.arguments) {
       if (auto* image = std::get_if<ImageArgument>(&argument)) {

@@ -13,7 +13,7 @@ RaceSearch RaceExperience::searchFor(const NDRange& range) const {
   constexpr uint64_t kBytesPerItem = 32;
   constexpr uint64_t kBytesPerAccess = 1024;
   const std::scoped_lock lock(mutex_);
-  RaceSearch search{byStorage_, kAtFirst};
+  RaceSearch search = next_;
   if (accesses_)
     search.mostCopiedBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + kBytesPerAccess * *accesses_;
   return search;
@@ -21,10 +21,10 @@ RaceSearch RaceExperience::searchFor(const NDRange& range) const {
 
 void RaceExperience::noteDoubts(const RaceSearch& doubts) {
   const std::scoped_lock lock(mutex_);
-  for (size_t i = 0; i < doubts.byStorage.size(); ++i) {
+  for (size_t object = 0; object < doubts.byObject.size(); ++object) {
     // A race may be gone in the next launch, and beside an exact run a screened one costs little.
-    if (doubts[i].scrutiny != Scrutiny::Exact)
-      orderFor(i).scrutiny = std::max(orderFor(i).scrutiny, doubts[i].scrutiny);
+    Scrutiny& next = next_.orderFor(object).scrutiny;
+    if (doubts[object].scrutiny != Scrutiny::Exact) next = std::max(next, doubts[object].scrutiny);
   }
 }
 
@@ -32,17 +32,11 @@ void RaceExperience::noteLaunch(const Execution& finished) {
   if (!finished.checks()->watchesRaces()) return;
   uint64_t count = 0;
   for (const WorkerChecks* worker : finished.workerChecks()) count += worker->accessCount();
-  const std::vector<KnownRace> known = finished.checks()->knownRaces();
 
   const std::scoped_lock lock(mutex_);
   const uint64_t earlier = accesses_.value_or(0);
   accesses_ = std::max(count, earlier - earlier / 8);
-  for (size_t i = 0; i < known.size(); ++i) orderFor(i).known = known[i];
-}
-
-RaceSearch::Order& RaceExperience::orderFor(size_t storage) {
-  if (storage >= byStorage_.size()) byStorage_.resize(storage + 1, kAtFirst);
-  return byStorage_[storage];
+  finished.checks()->noteKnownRaces(next_);
 }
 
 }  // namespace clscope::runtime

@@ -18,12 +18,8 @@ class RaceExperience {
   void noteLaunch(const Execution& finished);
 
  private:
-  static constexpr RaceSearch::Order kAtFirst{Scrutiny::ScreenOnce, KnownRace::Unseen};
-
-  RaceSearch::Order& orderFor(size_t storage);
-
   mutable std::mutex mutex_;
-  std::vector<RaceSearch::Order> byStorage_;
+  RaceSearch next_{.others = {Scrutiny::ScreenOnce, KnownRace::Unasked}};
   std::optional<uint64_t> accesses_;  ///< The most that a launch has watched of late.
 };
 

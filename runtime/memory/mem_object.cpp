@@ -33,7 +33,7 @@ Region MemObject::placeRegion() {
     return {parent()->region_->allocation, parent()->region_->offset + offset()};
   }
   if ((flags() & CL_MEM_USE_HOST_PTR) == 0) {
-    return {std::make_shared<Allocation>(size(), 0, description_.createdAt)};
+    return {std::make_shared<Allocation>(size(), 0, description_.createdAt, (flags() & CL_MEM_COPY_HOST_PTR) != 0)};
   }
   const MemoryView host = MemoryView::ofPointer(description_.hostPointer, size());
   if (!host.allocation) return {std::make_shared<Allocation>(host.start, size(), description_.createdAt)};

@@ -1,41 +1,14 @@
 #include "runtime/memory/region.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 #include <map>
 
-#include "compiler/kernel_layout.h"
 #include "runtime/commands/command_checks.h"
 #include "support/fork_safe_mutex.h"
 #include "support/settings.h"
 
 namespace clscope::runtime {
 namespace {
-
-constexpr size_t kPageBytes = 4096;
-constexpr size_t kHugePageBytes = size_t{2} << 20;
-constexpr size_t kStaggeredFromBytes = size_t{64} << 10;
-
-std::byte* alignUp(std::byte* address, size_t alignment) {
-  return address + (-reinterpret_cast<uintptr_t>(address) & (alignment - 1));
-}
-
-/// Gives advice for the whole pages of `pageBytes` that lie inside a range.
-void advisePages(std::byte* begin, size_t size, size_t pageBytes, int advice) {
-  std::byte* first = alignUp(begin, pageBytes);
-  if (first + pageBytes > begin + size) return;
-  madvise(first, static_cast<size_t>(begin + size - first) / pageBytes * pageBytes, advice);
-}
-
-/// Buffers that start at the same place in a page compete for cache sets, and a load from one waits for an earlier
-/// store to another. An odd step visits every aligned place before it repeats one.
-size_t nextPlaceInPage() {
-  static std::atomic<size_t> count = 0;
-  return count++ * 9 * compiler::kBlockAlignment % kPageBytes;
-}
 
 struct RegionIndex {
   ForkSafeMutex mutex;
@@ -49,28 +22,14 @@ RegionIndex& regionIndex() {
 
 }  // namespace
 
-Allocation::Allocation(size_t size, size_t alignment, HostStack createdAt)
-    : size_(size),
+Allocation::Allocation(size_t size, size_t alignment, HostStack createdAt, bool willBeFilled)
+    // Under the checks an unwritten value is zero, so that what follows from it is the same in every run.
+    : pages_(size, willBeFilled || settings().mode == Mode::Fast ? Contents::Any : Contents::Zeros, alignment),
+      data_(pages_.data()),
+      size_(size),
       createdAt_(std::move(createdAt)),
       written_(size, false),
-      history_(std::make_unique<AccessHistory>()) {
-  alignment = std::max<size_t>(alignment, compiler::kBlockAlignment);
-  const bool huge = size >= kHugePageBytes;
-  const bool staggered = size >= kStaggeredFromBytes;
-  const size_t startAlignment = huge ? kHugePageBytes : (staggered ? kPageBytes : 1);
-  const size_t lead = kSlackBytes + (staggered ? nextPlaceInPage() : 0);
-  const size_t usedBytes = lead + alignment + size + kSlackBytes;
-
-  // malloc hands back recently freed blocks, whose pages need not be faulted in again.
-  // Under the checks, an unwritten value is zero, so that what follows from it is the same in every run.
-  const size_t blockBytes = startAlignment + usedBytes;
-  const bool isZeroed = settings().mode != Mode::Fast;
-  block_.reset(static_cast<std::byte*>(isZeroed ? std::calloc(blockBytes, 1) : std::malloc(blockBytes)));
-  if (!block_) throw std::bad_alloc();
-  std::byte* start = alignUp(block_.get(), startAlignment);
-  if (huge) advisePages(start, usedBytes, kHugePageBytes, MADV_HUGEPAGE);
-  data_ = alignUp(start + lead, alignment);
-}
+      history_(std::make_unique<AccessHistory>()) {}
 
 Allocation::Allocation(void* hostMemory, size_t size, HostStack createdAt)
     : data_(static_cast<std::byte*>(hostMemory)),
@@ -82,8 +41,6 @@ Allocation::Allocation(void* hostMemory, size_t size, HostStack createdAt)
 }
 
 Allocation::~Allocation() = default;
-
-void Allocation::FreeBlock::operator()(std::byte* block) const { std::free(block); }
 
 std::vector<MappedRange> Allocation::mappedRanges() const {
   const std::lock_guard lock(mutex_);
@@ -111,9 +68,7 @@ void Allocation::markFreed(HostStack freedAt) {
 }
 
 void Allocation::offerPagesToSystem() {
-  // Smaller blocks are not worth the system call.
-  constexpr size_t kOfferedFromBytes = size_t{32} << 20;
-  if (!isHostMemory() && size_ >= kOfferedFromBytes) advisePages(data_, size_, kHugePageBytes, MADV_FREE);
+  if (!isHostMemory()) pages_.offerToSystem(size_);
 }
 
 std::shared_ptr<const Region> regionAt(const void* address) {

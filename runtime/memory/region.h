@@ -8,6 +8,7 @@
 
 #include "runtime/checks/written_bytes.h"
 #include "runtime/findings/host_stack.h"
+#include "runtime/memory/pages.h"
 
 namespace clscope::runtime {
 
@@ -25,18 +26,15 @@ struct MappedRange {
 /// The storage behind a buffer and its sub-buffers, an image or an SVM block.
 class Allocation {
  public:
-  /// Readable bytes on either side of storage that is not the host's.
-  static constexpr size_t kSlackBytes = 256;
-
   /// New storage, aligned to at least kBlockAlignment. `alignment` is 0 or a power of two.
-  Allocation(size_t size, size_t alignment, HostStack createdAt);
+  Allocation(size_t size, size_t alignment, HostStack createdAt, bool willBeFilled = false);
   /// The host's own memory, used in place: it has any alignment and no slack.
   Allocation(void* hostMemory, size_t size, HostStack createdAt);
   ~Allocation();
 
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
-  bool isHostMemory() const { return block_ == nullptr; }
+  bool isHostMemory() const { return pages_.data() == nullptr; }
   const HostStack& createdAt() const { return createdAt_; }
   WrittenBytes& written() { return written_; }
   AccessHistory& history() { return *history_; }
@@ -52,11 +50,7 @@ class Allocation {
   void offerPagesToSystem();
 
  private:
-  struct FreeBlock {
-    void operator()(std::byte* block) const;
-  };
-
-  std::unique_ptr<std::byte, FreeBlock> block_;
+  Pages pages_;
   std::byte* data_ = nullptr;
   size_t size_;
   HostStack createdAt_;

@@ -95,3 +95,35 @@ def test_pyopencl_is_silent_but_a_users_snippet_is_not(clscope):
     """)
     assert run.kinds == ["out-of-bounds"]
     assert run.findings[0]["message"] == "read of x[1001], but 'x' holds 1001 ints"
+
+
+def test_a_racy_launch_prints_once(clscope):
+    script = '''
+        from prelude import *
+        program = cl.Program(ctx, """
+        kernel void collide(global int *to, global int *out) {
+          out[to[get_global_id(0)]] = get_global_id(0);
+          if (get_global_id(0) == 0) printf("once");
+        }""").build()
+        program.collide(queue, (8,), (4,), buffer(np.zeros(8, np.int32)), buffer(np.zeros(8, np.int32))).wait()
+    '''
+    result = clscope.run(script)
+    assert (result.kinds, result.stdout) == (["data-race"], "once")
+
+
+def test_suppressing_wrong_fences_hides_no_other_race(clscope):
+    script = '''
+        from prelude import *
+        swap = cl.Program(ctx, """
+        kernel void swap(global int *to, global int *data, global int *out) {
+          data[get_global_id(0)] = 1;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[get_global_id(0)] = data[to[get_global_id(0)]];
+        }""").build().swap
+        ids = np.arange(8, dtype=np.int32)
+        for step in (1, 1, 4):
+            swap(queue, (8,), (4,), buffer(ids ^ step), buffer(ids), buffer(ids)).wait()
+    '''
+    (clscope.folder / "fences").write_text("data-race detail=wrong-fence\n")
+    found = clscope.run(script, "--suppressions", "fences").findings
+    assert [(finding["launch"], finding["detail"]) for finding in found] == [(3, "read-write")]

@@ -47,7 +47,7 @@ class Kernel(Draft):
         self.bug = BUGS[bug] if bug else None
         super().__init__(seed, self.bug.least_groups if bug else 1)
         self.title = f"k{seed}"
-        # A second launch may lose code that is specialised for `m`, or be judged by the precedent of the first.
+        # A second launch may lose code that is specialised for `m`, or search for races in another way.
         self.n, self.m_of_launches = seed % 40, self.one_of([6], [6], [6, 6], [6, 11])
         body = f"{phase(self, self.one_of(1, 1, 2))}\n{self.opening()}{divergent_block(self, 2, ('return;',))}"
         planted = self.plant() if bug else {}

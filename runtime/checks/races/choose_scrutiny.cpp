@@ -51,8 +51,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   std::list<Storage>& storages = launch.objects.storages();
   for (Storage& storage : storages) {
     const bool isOpen = storage.isWritten && !launch.proof->isRaceFree[storage.index];
-    storage.scrutiny = isOpen ? search[storage.index].scrutiny : Scrutiny::None;
-    if (storage.isScreened()) excuseSilentRaces(launch, storage, search[storage.index].known);
+    storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
+    if (storage.isScreened()) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
     noteKindsOfAccess(launch);

@@ -29,14 +29,17 @@ class Excuser {
     return lines_.size() <= kMostLines;
   }
 
-  bool areAllSilent(Fault fault) const {
-    return std::ranges::all_of(lines_, [&](const auto& line) { return isSilent(line.second.front(), fault); });
+  bool areFencesSuppressed() const {
+    return std::ranges::all_of(
+        lines_, [&](const auto& line) { return holdsForAll(line.second.front(), Fault::WrongFence, isSuppressed); });
   }
 
   std::vector<SiteId> silentSites() const {
     std::vector<SiteId> silent;
     for (const auto& [line, sites] : lines_) {
-      if (!isSilent(sites.front(), Fault::Race) || !isSilent(sites.front(), Fault::WrongFence)) continue;
+      if (!holdsForAll(sites.front(), Fault::Race, wouldBeSilent) ||
+          !holdsForAll(sites.front(), Fault::WrongFence, wouldBeSilent))
+        continue;
       std::ranges::copy_if(sites, std::back_inserter(silent),
                            [&](SiteId id) { return launch_.plan.sites[id].objects.size() == 1; });
     }
@@ -44,8 +47,8 @@ class Excuser {
   }
 
  private:
-  /// Whichever site it races with.
-  bool isSilent(SiteId id, Fault fault) const {
+  /// Tests the finding for a race with each site in turn.
+  bool holdsForAll(SiteId id, Fault fault, bool (*test)(const Finding&)) const {
     if (fault == Fault::WrongFence && launch_.kernel.barriers.empty()) return true;
     return std::ranges::all_of(lines_, [&](const auto& line) {
       const SiteId otherId = line.second.front();
@@ -56,7 +59,7 @@ class Excuser {
       Problem problem = raceBetween({id}, {otherId}, storage_, 0, launch_.plan, launch_.objects);
       problem.fault = fault;
       problem.offset = 0;
-      return wouldBeSilent(describe(launch_, problem));
+      return test(describe(launch_, problem));
     });
   }
 
@@ -68,15 +71,22 @@ class Excuser {
 }  // namespace
 
 void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known) {
-  const bool hasBarriers = !launch.kernel.barriers.empty();
   if (known == KnownRace::None) return;
-  if (known == KnownRace::Unseen && !(hasBarriers && mayBeSuppressed(FindingKind::DataRace, launch.kernel.info->name)))
+  const bool mayLackFence =
+      !launch.kernel.barriers.empty() && mayBeSuppressed(FindingKind::DataRace, launch.kernel.info->name);
+  const bool isAliased = std::ranges::count(launch.objects.planned(), &storage, &LaunchObject::storage) > 1;
+  const bool wasFound = known >= KnownRace::WrongFence;
+  if (known == KnownRace::SuppressedFences && !isAliased) {
+    storage.knownRace = known;
+    storage.takesAnyFence = true;
     return;
+  }
+  if (!wasFound && !mayLackFence) return;
   const Excuser excuser(launch, storage);
   if (!excuser.isWorthAsking()) return;
-  storage.takesAnyFence = hasBarriers && excuser.areAllSilent(Fault::WrongFence);
-  if (storage.takesAnyFence) storage.knownRace = KnownRace::Unseen;
-  if (known == KnownRace::Unseen) return;
+  storage.takesAnyFence = mayLackFence && excuser.areFencesSuppressed();
+  if (storage.takesAnyFence) storage.knownRace = KnownRace::SuppressedFences;
+  if (!wasFound) return;
   for (const SiteId site : excuser.silentSites()) {
     launch.excusedSites.insert(site);
     storage.knownRace = known;

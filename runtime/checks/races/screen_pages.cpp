@@ -24,8 +24,7 @@ ScreenPages::Tag* ScreenPages::add(uint64_t number) {
     // Each chunk doubles the pages, up to a size that the system backs with huge ones.
     constexpr size_t kLargestChunk = size_t{8} << 20;
     const size_t count = std::clamp<size_t>(pageCount(), 4, kLargestChunk / pageBytes());
-    const Allocation& chunk = *chunks_.emplace_back(
-        std::make_unique<Allocation>(count * pageBytes() + kVectorCells * sizeof(Tag), 0, HostStack()));
+    const Pages& chunk = chunks_.emplace_back(count * pageBytes(), Contents::Any);
     for (size_t i = count; i-- > 0;) spare_.push_back(reinterpret_cast<Tag*>(chunk.data()) + i * pageTags_);
   }
   numbers_.push_back(number);

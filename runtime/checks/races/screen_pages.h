@@ -16,6 +16,7 @@ class ScreenPages {
   static constexpr unsigned kCells = ScreenSummary::kPageCells;
   /// So many cells from any of a plane's can be read and written back, even past its end.
   static constexpr unsigned kVectorCells = 8;
+  static_assert(kVectorCells * sizeof(Tag) <= Pages::kSlackBytes);
 
   /// The starts of the plane that one kind of access tags, and of those that it conflicts with. Missing ones are last.
   struct Planes {
@@ -61,7 +62,7 @@ class ScreenPages {
   SparseArray<Tag*> table_;
   std::vector<uint64_t> numbers_;  ///< Of the pages in the table.
   std::vector<Tag*> spare_;
-  std::vector<std::unique_ptr<Allocation>> chunks_;
+  std::vector<Pages> chunks_;
 };
 
 }  // namespace clscope::runtime

@@ -22,9 +22,10 @@ enum class Scrutiny : uint8_t {
 /// What an earlier launch found in a storage.
 enum class KnownRace : uint8_t {
   None,
-  Unseen,  ///< None was found, but a suppression may cover wrong fences.
+  Unasked,           ///< There was no earlier launch.
+  SuppressedFences,  ///< Suppressions cover every wrong fence that it could have.
   WrongFence,
-  Race
+  Race,
 };
 
 /// What a launch is asked to do about the races that the proof leaves open.
@@ -34,13 +35,17 @@ struct RaceSearch {
     KnownRace known = KnownRace::None;
   };
 
-  /// By storage; `others` is for those past its end.
-  std::vector<Order> byStorage;
+  /// By Storage::firstObject; `others` is for those past its end.
+  std::vector<Order> byObject;
   Order others{Scrutiny::Exact};
   /// A screened launch starts with a copy of the memory that it reads and writes. Past this size it is exact instead.
   uint64_t mostCopiedBytes = UINT64_MAX;
 
-  Order operator[](size_t storage) const { return storage < byStorage.size() ? byStorage[storage] : others; }
+  Order operator[](size_t object) const { return object < byObject.size() ? byObject[object] : others; }
+  Order& orderFor(size_t object) {
+    if (object >= byObject.size()) byObject.resize(object + 1, others);
+    return byObject[object];
+  }
 };
 
 }  // namespace clscope::runtime

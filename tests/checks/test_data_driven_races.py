@@ -1,0 +1,154 @@
+"""Races that no proof can decide, because tables in memory say which work-item touches what."""
+
+import itertools
+import os
+import random
+from collections import defaultdict
+
+import numpy as np
+import pyopencl as cl
+import pytest
+from checked_launches import only_when_checked
+
+pytestmark = [pytest.mark.kernel, only_when_checked]
+
+KERNEL_COUNT = int(os.environ.get("RANDOM_KERNELS", "60"))
+SIZES = {"char": 1, "short": 2, "int": 4, "int2": 8, "int4": 16}
+READ, WRITE, ATOMIC = range(3)
+
+
+class TableKernel:
+    """Each statement has a row of places, of switches and of values. A race hinges on a few cells, or on none."""
+
+    def __init__(self, seed):
+        self.rng, self.arrays = random.Random(seed), np.random.default_rng(seed)
+        self.space = self.rng.choice(["global", "global", "local"])
+        self.local = self.rng.choice([8, 24, 64, 256])
+        many_groups = 40_000 // self.local if self.space == "global" else 3
+        self.items = self.local * self.rng.choice([1, 3, 3, many_groups])
+        self.team = self.items if self.space == "global" else self.local
+        self.types = self.rng.choice([["int"], ["int"], ["char"], ["int4"], ["int2", "int"], list(SIZES)])
+        self.kinds = self.rng.choice([[WRITE], [READ, WRITE], [READ, WRITE], [READ, WRITE, ATOMIC], [READ, ATOMIC]])
+        self.order = self.arrays.permutation(self.team)
+        self.length = 16 * (3 * self.team + 1)
+        self.lines, self.tables, self.accesses, self.phase = [], [], [], 0
+        for _ in range(self.rng.randint(1, 4)):
+            self.add_statement()
+            fence = self.rng.choice([None, "global", "local", self.space])
+            self.lines.append(f"barrier(CLK_{fence.upper()}_MEM_FENCE);" if fence else "")
+            self.phase += fence == self.space
+
+    def add_statement(self):
+        row, kind = 3 * len(self.tables), self.rng.choice(self.kinds)
+        type_name = "int" if kind == ATOMIC else self.rng.choice(self.types)
+        ids = np.arange(self.items) % self.team
+        start = self.rng.choice([0, 0, 0, 1, self.team - 1, self.team])
+        first = f"table[{row} * n]"
+        index, places = self.rng.choice(
+            [
+                (f"{first} + id", start + ids),
+                (f"{first} + 2 * id", start + 2 * ids),
+                (f"table[{row} * n + i]", start + self.order[ids]),
+                (f"table[{row} * n + i]", start + np.minimum(ids, self.team - 2)),
+                (first, start + 0 * ids),
+            ]
+        )
+        is_on = self.arrays.random(self.items) < self.rng.choice([1, 1, 0.5, 3 / self.team**0.5, 2 / self.team])
+        values = self.rng.choice([np.arange(self.items) % 251, places % 251, 0 * ids + 7])
+        cell, value = f"(({self.space} {type_name} *)data)[{index}]", f"table[{row + 2} * n + i]"
+        action = {
+            READ: f"sum += any({cell})",
+            WRITE: f"{cell} = ({type_name}){value}",
+            ATOMIC: f"atomic_add(&{cell}, 1)",
+        }[kind]
+        self.lines.append(f"if (table[{row + 1} * n + i]) {action};")
+        self.tables.append([places, is_on, values])
+        self.accesses.append((kind, self.phase, SIZES[type_name], np.flatnonzero(is_on), places, values))
+
+    def text(self):
+        clear = "for (int k = id; k < length; k += get_local_size(0)) data[k] = 0; barrier(CLK_LOCAL_MEM_FENCE);"
+        return "\n".join(
+            [
+                f"kernel void k({self.space} char *data, global const int *table, global int *sums, int length) {{",
+                f"int i = get_global_id(0), n = get_global_size(0), id = get_{self.space}_id(0), sum = 0;",
+                clear if self.space == "local" else "",
+                *self.lines,
+                "sums[i] = sum; }",
+            ]
+        )
+
+    def has_race(self):
+        grain = min(4, *(size for _, _, size, *_ in self.accesses))
+        cells = defaultdict(list)
+        for kind, phase, size, items, places, values in self.accesses:
+            for item, place, value in zip(items.tolist(), places[items].tolist(), values[items].tolist(), strict=True):
+                for byte in range(0, size, grain):
+                    use = (kind, phase, item // self.local, item, 0 if byte % 4 else value)
+                    cells[item // self.team, place * size + byte].append(use)
+        return any(self.races_among(uses) for uses in cells.values() if len(uses) > 1)
+
+    @staticmethod
+    def races_among(uses):
+        by_class = defaultdict(list)
+        for use in uses:
+            by_class[use[0], use[4] if use[0] == WRITE else 0].append(use)
+        return any(
+            a[3] != b[3] and (a[2] != b[2] or a[1] == b[1])
+            for some, others in itertools.combinations(by_class.values(), 2)
+            for a, b in itertools.product(some, others)
+        )
+
+
+def filled(context, values):
+    return cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.array(values, np.int32))
+
+
+def contents(queue, buffer):
+    values = np.empty(buffer.size // 4, np.int32)
+    cl.enqueue_copy(queue, values, buffer)
+    return values.tolist()
+
+
+@pytest.mark.parametrize("seed", range(KERNEL_COUNT))
+def test_races_agree_with_the_model(context, queue, findings, seed):
+    kernel = TableKernel(seed)
+    zeros = [0] * (kernel.length // 4)
+    data = filled(context, zeros) if kernel.space == "global" else cl.LocalMemory(kernel.length)
+    arguments = data, filled(context, kernel.tables), filled(context, [0] * kernel.items), np.int32(kernel.length)
+    cl.Program(context, kernel.text()).build(["-w"]).k(queue, (kernel.items,), (kernel.local,), *arguments).wait()
+    assert {finding["kind"] for finding in findings()} == ({"data-race"} if kernel.has_race() else set()), kernel.text()
+
+
+@pytest.fixture
+def add(context, queue):
+    kernel = (
+        cl.Program(
+            context,
+            """kernel void add(global int *data, global const int *from, global const int *to, global const int *also) {
+              int i = get_global_id(0);
+              int value = data[from[i]];
+              if (to[i] >= 0) data[to[i]] = value + 1;
+              if (also[i] >= 0) data[also[i]] = i;
+            }""",
+        )
+        .build()
+        .add
+    )
+    return lambda data, *tables: kernel(queue, (4,), (2,), data, *(filled(context, t) for t in tables)).wait()
+
+
+def test_looking_closer_at_a_race_changes_no_memory(context, queue, add, findings):
+    parent = filled(context, [10] * 256)
+    add(parent.get_sub_region(512, 64), [0, 1, 2, 3], [0, 1, 2, 3], [8, 8, -1, -1])
+    assert ["data[8]" in finding["message"] for finding in findings()] == [True]
+    after = contents(queue, parent)
+    assert after[:136] + after[137:] == [10] * 128 + [11] * 4 + [10] * 123
+
+
+def test_a_reported_race_does_not_hide_a_later_one(context, add, findings):
+    data, none = filled(context, [0] * 16), [-1] * 4
+    for _ in range(3):
+        add(data, [0, 0, 2, 3], [0, 1, 2, 3], none)
+    assert len(findings()) == 1
+    add(data, [0, 1, 2, 3], none, [1, -1, -1, -1])
+    assert [finding["related"][0]["location"]["text"].split()[1] for finding in findings()] == ["(also[i]"]
