@@ -118,6 +118,12 @@ Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
   switch (callee->getIntrinsicID()) {
     case Intrinsic::expect:
     case Intrinsic::expect_with_probability: return call.getArgOperand(0);
+    case Intrinsic::ctlz:
+    case Intrinsic::cttz:
+    case Intrinsic::abs:
+      // The flag makes one operand's result poison, which no check of an index survives.
+      call.setArgOperand(1, builder.getFalse());
+      return nullptr;
     case Intrinsic::is_constant: return builder.getInt1(isa<Constant>(call.getArgOperand(0)));
     default: return is_contained(kInexactIntrinsics, callee->getIntrinsicID()) ? callOfLibrary(call, builder) : nullptr;
   }

@@ -23,8 +23,10 @@ using namespace llvm;
 /// The time that LLVM's optimising back end takes grows with the square of the code, and is seconds at this size.
 bool isHuge(const Module& module) {
   constexpr uint64_t kHuge = 40'000;
+  constexpr size_t kHugeBlock = 10'000;
   uint64_t size = 0;
   for (const Function& function : module) {
+    if (any_of(function, [](const BasicBlock& block) { return block.size() > kHugeBlock; })) return true;
     for (const Instruction& instruction : instructions(function)) {
       // A store that the processor lacks becomes a test, a branch and a store for each lane.
       const auto* call = dyn_cast<IntrinsicInst>(&instruction);

@@ -55,9 +55,9 @@ void makeLocalAtomicsPlain(Function& function) {
 /// Inlines the regions, and replaces what is left of abi.h's symbols.
 Function& finish(Function& function) {
   Module& module = *function.getParent();
-  inlineCalls(function, [](const Function&) { return true; });
+  inlineCalls(function, [](const Function& callee) { return !callee.hasFnAttribute(Attribute::NoInline); });
   for (Function& other : module) {
-    if (&other != &function) other.deleteBody();
+    if (&other != &function && !other.hasFnAttribute(Attribute::NoInline)) other.deleteBody();
   }
   for (CallInst* call : callsTo(function, abi::kSharedInVector)) {
     call->replaceAllUsesWith(ConstantInt::getFalse(call->getType()));

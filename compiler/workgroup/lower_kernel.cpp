@@ -27,7 +27,13 @@ void inlineBuiltins(Function& entry) {
   constexpr unsigned kManyCalls = 8;
   const auto isRare = [](const Function& callee) { return callee.getName().starts_with("__clscope_rare_"); };
   inlineCalls(entry, std::not_fn(isRare));
-  inlineCalls(entry, [&](const Function& callee) { return !isRare(callee) || !callee.hasNUsesOrMore(kManyCalls); });
+  for (Function& function : *entry.getParent()) {
+    function.removeFnAttr(Attribute::NoInline);
+    if (!isRare(function) || !function.hasNUsesOrMore(kManyCalls)) continue;
+    inlineCalls(function, [](const Function&) { return true; });
+    function.addFnAttr(Attribute::NoInline);
+  }
+  inlineCalls(entry, [](const Function& callee) { return !callee.hasFnAttribute(Attribute::NoInline); });
 }
 
 bool waitsForSubGroups(Function& entry) {

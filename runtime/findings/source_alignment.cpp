@@ -184,6 +184,14 @@ class Aligner {
     return length;
   }
 
+  /// Whether the token is likely to be among the arguments of a call on the stack. Any other "a+b" of the user's is no
+  /// better a match than pyopencl's own.
+  bool isInCall(uint32_t position) const {
+    constexpr unsigned kLongestCall = 8;
+    const unsigned callLine = fileAt(position).callLine;
+    return callLine != 0 && corpus_.tokens[position].line - callLine < kLongestCall;
+  }
+
   /// Finds literals too short to pay for a jump, such as the "a[i]*b[i]" that a user gives to a pyopencl template.
   void matchSnippets() {
     for (size_t index = 0; index < program_.size(); ++index) {
@@ -191,9 +199,9 @@ class Aligner {
       size_t length = 0;
       uint32_t position = kNoOrigin;
       for (const uint32_t seed : seedsAt(index)) {
-        if (const size_t seedLength = literalLength(index, seed); seedLength > length) {
-          std::tie(length, position) = std::pair(seedLength, seed);
-        }
+        const size_t seedLength = literalLength(index, seed);
+        const bool winsTie = seedLength == length && fileAt(seed).origin == Origin::Library && !isInCall(position);
+        if (seedLength > length || (length != 0 && winsTie)) std::tie(length, position) = std::pair(seedLength, seed);
       }
       if (length < kSeedLength) continue;
       for (uint32_t offset = 0; offset < length; ++offset) origins_[index + offset] = position + offset;

@@ -158,3 +158,19 @@ def test_detach_lets_the_program_finish_and_quit_ends_it(clscope):
     assert SUMS in detached["detach"]
     ended = Transcript(clscope, REDUCTION, "quit")
     assert (ended.run.status, "sums" in ended["quit"]) == (0, False)
+
+
+def test_a_string_that_pyopencl_has_too_does_not_make_its_kernel_the_users(clscope):
+    script = """
+        import pyopencl.array as cla
+        from prelude import *
+        from pyopencl.algorithm import unique
+        from pyopencl.reduction import ReductionKernel, get_sum_kernel
+        unrelated = "a+b"
+        x = cla.zeros(queue, 8, np.int32)
+        get_sum_kernel(ctx, x.dtype, x.dtype)(x)
+        unique(x)
+        print("pyopencl's own are done", flush=True)
+        ReductionKernel(ctx, np.int32, "0", "a+b", "a[i]*b[i]", "int* a, int* b")(x, x)
+    """
+    assert clscope.debug(script).stdout.startswith("pyopencl's own are done\nLaunch ")
