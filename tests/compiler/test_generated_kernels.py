@@ -25,7 +25,7 @@ def test_checks_change_no_result_and_find_nothing(tmp_path):
 
 def test_each_planted_bug_gives_just_its_finding(tmp_path):
     cases = [Case(seed, bug) for seed, bug in enumerate(BUGS, 200)]
-    interpreted, _, _, compiled = checked_styles(0)
+    interpreted, *_, compiled = checked_styles(0)
     faults, outcomes = compare(cases, [interpreted, compiled], tmp_path)
     assert faults == []
     found = {finding["kind"] for outcome in outcomes for finding in outcome.findings}

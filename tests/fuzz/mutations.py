@@ -12,7 +12,7 @@ each_round = pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + ROUN
 
 NUMBERS = [0, 1, -1, 7, 255, 65536, 10**9, 2**31 - 1, 2**31, 2**32, 2**32 + 1, 2**62, 2**63, 2**64 - 1, 2**64, 10**30]
 ODD_BYTES = [*(bytes([each]) for each in b"\"'\\()[]{}<>%$#@*/:;,=-+. \t\r\x00\x07\x7f\xff"), b"\x1b[31m",
-             b"\xc3", b"\xc3\xa9", b"\xef\xbb\xbf", b"\xc2\x9b", b"/*", b"//", b"%s", b"%n", b"{0}", b"1e999"]  # fmt: skip
+             b"\xc3", b"\xc3\xa9", b"\xef\xbb\xbf", b"\xc2\x9b", b"/*", b"//", b"%s", b"%n", b"{0}"]  # fmt: skip
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
 RAW_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

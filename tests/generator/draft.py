@@ -48,7 +48,8 @@ class Draft:
         self.random = random.Random(seed)
         self.data = np.random.default_rng(seed)
         self.local = self.random.choice(LOCAL_SIZES)
-        across = self.random.randint(8, 24) if self.chance(0.1) else self.random.randint(1, 3)
+        # Only a large launch lasts until other threads have joined it.
+        across = self.random.randint(8, 40) if self.chance(0.15) else self.random.randint(1, 3)
         self.groups = (max(across, least_groups), self.random.randint(1, 2), self.random.choice([1, 1, 1, 2]))
         self.size = tuple(np.multiply(self.local, self.groups).tolist())
         self.offset = self.random.choice([None, None, None, (3, 0, 0), (1000, 7, 1)])

@@ -80,10 +80,11 @@ def vector(k, left, right):
 
 
 def real(k, left, right):
+    """Products before a sum are exact, so it does not matter whether a device fuses them."""
     first, second = f"(float)(int){left}", f"(float)({right} & 255)"
     result = k.one_of(
         f"fma({first}, 0.75f, {second})",
-        f"({first} * 0.001f {k.one_of(*'+-*')} {second})",
+        f"({first} * 0.125f {k.one_of(*'+-*')} {second})",
         f"{k.one_of('fmin', 'fmax', 'copysign')}({first}, {second} - 99.5f)",
         f"{k.one_of('floor', 'rint', 'trunc', 'fabs')}({first} * 0.0625f)",
         f"fma(convert_float4(v), (float4)(0.5f), (float4)({second})).{k.one_of(*'xyzw')}",

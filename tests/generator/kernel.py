@@ -7,7 +7,6 @@ from generator.draft import MARK, OUTPUTS, Draft
 from generator.statements import GRID, divergent_block, phase
 
 PREAMBLE = """\
-#pragma OPENCL FP_CONTRACT OFF
 typedef struct { uchar tag; uint value; ushort parts[3]; } Entry;
 typedef struct { ushort low, high; uint value; } Pair;
 constant uint PRIMES[8] = {2, 3, 5, 7, 11, 13, 17, 19};

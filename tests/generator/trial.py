@@ -37,10 +37,11 @@ FAST_STYLES = [
 
 
 def checked_styles(width):
-    """Those for the JIT share their machine code through the cache."""
+    """They share their machine code through the cache, which `auto` must find empty to start in the interpreter."""
     return [
         Style("--engine interpreter --threads 1"),
         Style("--engine interpreter --threads 4"),
+        Style("--engine auto --threads 4", width),
         Style("--engine jit --threads 1", width),
         Style("--engine jit --threads 4", width),
     ]
