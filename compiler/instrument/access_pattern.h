@@ -110,7 +110,7 @@ struct AccessPattern {
     BlockIndex end;  ///< The loop's blocks are those from its header up to this one.
     std::optional<SiteId> site;
     bool hasBarrier;
-    bool isPlain;  ///< It has no barrier of any kind, and so no async copy.
+    bool hasAsyncCopy;  ///< Or a wait for one.
   };
 
   struct Block {

@@ -331,7 +331,9 @@ class PatternBuilder {
       block.loop = {.end = indices_.at(&from) + loop->getNumBlocks(),
                     .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
                     .hasBarrier = has(isGroupBarrier),
-                    .isPlain = !has([](const Instruction& instruction) { return calls(instruction, abi::kBarrier); })};
+                    .hasAsyncCopy = has([](const Instruction& instruction) {
+                      return calls(instruction, kAsyncCopy) || calls(instruction, kEventWaitMarker);
+                    })};
     } else if (const DomTreeNode* above = dominators_.getNode(&from)->getIDom()) {
       while (loops_.getLoopFor(above->getBlock()) != loop) above = above->getIDom();
       if (alwaysLeadsTo(above->getBlock(), &from, loop)) block.twin = indices_.at(above->getBlock());

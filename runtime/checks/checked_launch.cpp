@@ -31,7 +31,7 @@ class SwitchBoard {
       const Storage& storage = *object.storage;
       state_.isShadowed[id] = !storage.allocation->written().isWritten(object.storageOffset, object.size);
       // If the bytes that a launch writes are known, and it reads none, it can leave their shadow alone.
-      if (checks_.has(FindingKind::CommandRace) || (state_.isShadowed[id] && !storage.isRead)) {
+      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead)) {
         wantsFootprint[storage.index] = true;
       }
     }

@@ -5,8 +5,6 @@
 namespace clscope::runtime {
 namespace {
 
-/// In words of a bitmap. Beyond it, watching the launch costs no more than this proof.
-constexpr double kMaxWork = 2e8;
 constexpr int64_t kCellsPerWord = 64;
 
 Span extentOf(const Stream& stream) {
@@ -63,7 +61,8 @@ class Sweep {
         storage.cellsOf({std::max<int64_t>(whole.begin, 0), std::min(whole.end, static_cast<int64_t>(storage.size))});
   }
 
-  bool isAffordable() const { return work_ <= kMaxWork; }
+  /// In words of a bitmap.
+  double work() const { return work_; }
 
   /// Gives whether the stream conflicts with itself or with those before it.
   bool add(const BoxStream& groups) {
@@ -116,13 +115,14 @@ class Sweep {
 
 }  // namespace
 
-Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint) {
+Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint,
+                    double mostWords) {
   if (streams.empty()) return {false, Footprint{}};
   const bool isPlain = !hasConflictingTouches(streams) || (streams.size() == 1 && tilesWithoutOverlap(*streams[0]));
   if (isPlain && !wantsFootprint) return {false};
 
   Sweep sweep(storage, streams);
-  if (!sweep.isAffordable()) return {!isPlain};
+  if (sweep.work() > mostWords) return {!isPlain};
   Overlap overlap{false};
   for (const BoxStream* groups : streams) overlap.mayConflict |= sweep.add(*groups);
   if (wantsFootprint) overlap.footprint = {sweep.bytesTouched(Touch::Read), sweep.bytesTouched(Touch::Write)};

@@ -24,7 +24,9 @@ struct Overlap {
   std::optional<Footprint> footprint;
 };
 
-/// `streams` are all of the storage's. Without `wantsFootprint`, the answer may be quicker.
-Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint);
+/// `streams` are all of the storage's. Without `wantsFootprint`, the answer may be quicker. It gives up rather than
+/// go through more than `mostWords` of a bitmap.
+Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> streams, bool wantsFootprint,
+                    double mostWords);
 
 }  // namespace clscope::runtime

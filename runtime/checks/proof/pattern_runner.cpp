@@ -12,8 +12,11 @@ using Op = compiler::AccessPattern::Op;
 /// A loop that some work-item is certain to repeat is followed further than one that they only may.
 constexpr uint64_t kMaxCertainIterations = uint64_t{1} << 20;
 constexpr uint64_t kMaxPossibleIterations = 1024;
-/// A leap is tried this often, and must be at least this long.
+/// A leap is tried this often, and must be at least this long. The iterations of a loop with barriers cost far more.
 constexpr uint64_t kIterationsPerLeap = 32;
+constexpr uint64_t kShortestLeapOverBarriers = 4;
+/// One is also tried early on, once the loop has cost this much.
+constexpr int64_t kStepsWorthAnEarlyLeap = 4096;
 constexpr uint64_t kMaxLeap = uint64_t{1} << 40;
 constexpr double kMaxStepsWithoutInterrupts = 1e9;
 
@@ -106,6 +109,8 @@ bool PatternRunner::runIteration(Pattern::BlockIndex header, const Pattern::Loop
 void PatternRunner::runLoop(Pattern::BlockIndex header, const Pattern::Loop& loop) {
   const BlockState& state = blocks_[header];
   bool isSteered = true;
+  bool hasTriedLeap = false;
+  const int64_t budgetAtStart = budget_;
   for (uint64_t iteration = 0, possible = 0; state.isPending && !isStopped(); ++iteration) {
     if (!has(state.arriving, Reach::Always)) ++possible;
     const bool isHopeless = !isSteered || iteration > kMaxCertainIterations || possible > kMaxPossibleIterations;
@@ -114,7 +119,10 @@ void PatternRunner::runLoop(Pattern::BlockIndex header, const Pattern::Loop& loo
       widen(header, loop);
       return;
     }
-    const bool triesLeap = mayLeap_ && iteration % kIterationsPerLeap == kIterationsPerLeap - 1 && loop.isPlain;
+    const bool isEarlyTry = !hasTriedLeap && iteration > 0 && budgetAtStart - budget_ > kStepsWorthAnEarlyLeap;
+    const bool triesLeap =
+        mayLeap_ && !loop.hasAsyncCopy && (isEarlyTry || iteration % kIterationsPerLeap == kIterationsPerLeap - 1);
+    hasTriedLeap |= triesLeap;
     const std::vector<LaneValues> previous = triesLeap ? state.phiValues : std::vector<LaneValues>();
     isSteered = runIteration(header, loop);
     if (triesLeap && state.isPending && !isStopped()) leap(header, loop, previous);
@@ -144,13 +152,19 @@ void PatternRunner::leap(Pattern::BlockIndex header, const Pattern::Loop& loop,
   // A trial that was exact for fewer iterations than it ran says nothing yet.
   do {
     arithmetic_->setIterations(arithmetic_->exactIterations());
-    holds = arithmetic_->iterations() >= kIterationsPerLeap && repeatsItself(header, loop, start);
+    holds = arithmetic_->iterations() >= (loop.hasBarrier ? kShortestLeapOverBarriers : kIterationsPerLeap) &&
+            repeatsItself(header, loop, start);
   } while (arithmetic_->exactIterations() < arithmetic_->iterations() && !isStopped());
 
   state = holds ? start : resumed;
   if (holds && !isStopped()) {
+    if (loop.hasBarrier) {
+      // The end of one iteration meets the start of the next.
+      runIteration(header, loop);
+      state.phiValues = start.phiValues;
+    }
     const int64_t budgetBefore = budget_;
-    runIteration(header, loop);
+    if (!isStopped()) runIteration(header, loop);
     const auto iterations = static_cast<int64_t>(arithmetic_->iterations());
     stepsLeapt_ += static_cast<double>(budgetBefore - budget_) * static_cast<double>(iterations);
     if (loop.site && stepsLeapt_ > kMaxStepsWithoutInterrupts) evidence_->doubtSite(*loop.site);

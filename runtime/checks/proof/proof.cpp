@@ -18,6 +18,8 @@ constexpr int64_t kCheapBoxCount = 32;
 constexpr int64_t kThoroughBudgetPerItem = 128;
 /// A launch that recurs this often with its races unproved pays for a thorough proof.
 constexpr unsigned kLaunchesBeforeThorough = 3;
+/// Of a bitmap. Beyond it, watching the launch costs no more than the proof.
+constexpr double kMostSweptWords = 2e8;
 constexpr size_t kMaxRemembered = 1024;
 constexpr size_t kMaxRememberedSpans = 4096;
 
@@ -56,24 +58,41 @@ class Prover {
 
     const auto groups = static_cast<int64_t>(std::min<uint64_t>(volume(range_.groupCount()), kMaxBudget));
     const int64_t budget = std::min(kBudgetPerGroup * (groups + 1), kMaxBudget);
-    int64_t spent = attempt(proof, budget, /*mayCut=*/false);
+    const auto items = static_cast<int64_t>(std::min<uint64_t>(volume(range_.global), kMaxBudget));
+    const auto attemptWithCuts = [&] {
+      const int64_t spent = attempt(proof, budget, /*mayCut=*/false);
+      if (!wantedCut_ || isComplete_) return;
+      const int64_t cheap = std::min(spent * kCheapBoxCount, std::max(spent * groups / 8, kBudgetPerGroup)) + items / 4;
+      attempt(proof, std::min(cheap + (isThorough ? items * kThoroughBudgetPerItem : 0), 4 * kMaxBudget),
+              /*mayCut=*/true);
+    };
+    attemptWithCuts();
     // The iterations of a leap are not known to belong to one work-item.
     if (doubtsRaces_ && stepsLeapt_ > 0 && stepsLeapt_ < static_cast<double>(budget)) {
       mayLeap_ = false;
-      spent = attempt(proof, budget, /*mayCut=*/false);
+      attemptWithCuts();
     }
-    if (!wantedCut_ || isComplete_) return proof;
-    const auto items = static_cast<int64_t>(std::min<uint64_t>(volume(range_.global), kMaxBudget));
-    const int64_t cheap = std::min(spent * kCheapBoxCount, std::max(spent * groups / 8, kBudgetPerGroup)) + items / 4;
-    attempt(proof, std::min(cheap + (isThorough ? items * kThoroughBudgetPerItem : 0), 4 * kMaxBudget),
-            /*mayCut=*/true);
+    mayImprove_ = wantedCut_ && doubtsRaces_;
+    if (settings().checks.has(FindingKind::CommandRace)) addCheapFootprints(proof, items);
     return proof;
   }
 
   /// Whether a thorough proof might free more memory from the race detector.
-  bool mayImprove() const { return wantedCut_ && doubtsRaces_; }
+  bool mayImprove() const { return mayImprove_; }
 
  private:
+  /// They serve if the program makes a second queue while the launch may, for all it knows, still be running.
+  void addCheapFootprints(Proof& proof, int64_t items) {
+    constexpr int64_t kLeastBudget = 1 << 15;
+    const auto lacksOne = [&](const Storage& storage) { return storage.allocation && !wantsFootprint_[storage.index]; };
+    if (std::ranges::none_of(objects_.storages(), lacksOne)) return;
+    for (const Storage& storage : objects_.storages()) wantsFootprint_[storage.index] = storage.allocation != nullptr;
+    mayLeap_ = true;
+    const int64_t budget = kLeastBudget + items / 32;
+    mostSweptWords_ = static_cast<double>(budget);
+    attempt(proof, budget, /*mayCut=*/false);
+  }
+
   /// Adds what it can prove, and gives the steps that it spent.
   int64_t attempt(Proof& proof, int64_t budget, bool mayCut) {
     wantedCut_ = false;
@@ -99,7 +118,7 @@ class Prover {
       wantedCut_ |= cut.has_value();
       for (Stream& stream : evidence.takeStreams()) streams.push_back({box, std::move(stream)});
     }
-    stepsLeapt_ = runner.stepsLeapt();
+    if (!mayCut) stepsLeapt_ = runner.stepsLeapt();
     conclude(proof, doubts, streams);
     return budget - runner.budget();
   }
@@ -138,7 +157,7 @@ class Prover {
     for (const BoxStream& groups : streams) {
       if (groups.stream.storage == index && !storage.isLocal) own.push_back(&groups);
     }
-    Overlap overlap = findOverlap(storage, own, mayProveFootprint);
+    Overlap overlap = findOverlap(storage, own, mayProveFootprint, mostSweptWords_);
     if (mayProveRaces) proof.isRaceFree[index] = !overlap.mayConflict;
     const std::optional<Footprint>& footprint = overlap.footprint;
     if (mayProveFootprint && footprint && footprint->read.size() + footprint->written.size() <= kMaxRememberedSpans) {
@@ -150,7 +169,9 @@ class Prover {
   const LaunchObjects& objects_;
   const NDRange& range_;
   const abi::LaunchHeader& launchBlock_;
-  const std::vector<bool>& wantsFootprint_;
+  std::vector<bool> wantsFootprint_;
+  double mostSweptWords_ = kMostSweptWords;
+  bool mayImprove_ = false;
   bool mayLeap_ = true;
   double stepsLeapt_ = 0;
   bool wantedCut_ = false;
