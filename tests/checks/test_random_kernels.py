@@ -24,7 +24,8 @@ INDICES = {
     "data": ["i", "i", "i + {a}", "i ^ {p}", "i / {p}", "(i + {a}) % {n}", "x * {h} + y", "i * 2 + k % 2", "i | {p}",
              "{n} - 1 - i", "y * ({w} - 1) + x", "i + k * {n}", "(i & ~{p}) + (i & {p})", "min(i, {n} - {a})", "x * y",
              "(i >> 1) * 2 + 1", "i / {a} * {a} + i % {a}", "max(i - {a}, 0)", "(i & {a}) + (i >> 3) * 8"],
-    "tile": ["l", "l", "l", "l ^ {p}", "{m} - 1 - l", "(l + k) % {m}", "l + {a}", "l / 2", "i % {m}", "k", "x % {p}"],
+    "tile": ["l", "l", "l", "l ^ {p}", "{m} - 1 - l", "(l + k) % {m}", "l + {a}", "l / 2", "i % {m}", "k", "x % {p}",
+             "l + k / 90", "l + (k == 50)"],
 }  # fmt: skip
 LONG_INDICES = ["i + k * {n}", "i + k * {n}", "i * 70 + k", "i * 101 + 100 - k", "i + (k + 1) * {n}", "i + k / 2 * {n}",
                 "i * 99 + min(k, 90 + 3 * {a})", "(i + k * {n}) % (66 * {n} + {a})", "i"]  # fmt: skip
@@ -66,8 +67,9 @@ class RandomKernel:
             "data": max(1, rng.choice([items - 1, items, 3 * items + 8, 3 * items + 8])),
             "tile": self.group_items + rng.choice([0, 8]),
         }
-        # The proof leaps over the iterations of a long loop without barriers.
+        # The proof leaps over the iterations of a long loop.
         is_long = items <= 16 and rng.random() < 0.7
+        has_barriers = not is_long or rng.random() < 0.5
         self.rounds = rng.choice([70, 101] if is_long else [1, 1, 2, 3])
         self.lengths["data"] *= self.rounds if is_long else 1
         self.fills_tile = rng.random() < 0.6
@@ -85,9 +87,8 @@ class RandomKernel:
             indices = LONG_INDICES if is_long and array == "data" else INDICES[array]
             index, guard = rng.choice(indices).format(**numbers), rng.choice(GUARDS).format(**numbers)
             self.body.append(Access(array, rng.random() < 0.5, index, guard))
-            self.body.append(
-                [] if is_long else rng.choice([[], [], ["tile"], ["data"], ["tile", "data"], ["tile", "data"]])
-            )
+            fences = rng.choice([[], [], ["tile"], ["data"], ["tile", "data"], ["tile", "data"]])
+            self.body.append(fences if has_barriers else [])
 
     def text(self):
         def barrier(arrays):

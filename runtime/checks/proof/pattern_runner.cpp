@@ -209,7 +209,7 @@ void PatternRunner::advance(std::vector<LaneValues>& values, int64_t iterations,
 /// Runs iterations that stand for all the remaining ones. It takes two to see the end of one meet the next one's start.
 void PatternRunner::widen(Pattern::BlockIndex header, const Pattern::Loop& loop) {
   BlockState& state = blocks_[header];
-  if (loop.site) evidence_->doubtSite(*loop.site);
+  if (loop.site && !trial_) evidence_->doubtSite(*loop.site);
   for (int pass = 0; pass < (loop.hasBarrier ? 2 : 1) && state.isPending; ++pass) {
     std::ranges::replace(state.arriving, Reach::Always, Reach::Maybe);
     for (size_t phi = 0; phi < state.phiValues.size(); ++phi) {
