@@ -122,7 +122,7 @@ class LaunchRunner {
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
     const std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
     runInTier(execution, launch_, search);
-    if (before && !execution->interrupted()) settleDoubts(*execution, *before);
+    if (before) settleDoubts(*execution, *before);
     LaunchResult result = execution->finish();
     if (isChecked) experience.noteLaunch(*execution);
     return result;
@@ -158,12 +158,16 @@ class LaunchRunner {
     std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
     while (search) {
       tiers_.raceExperience().noteDoubts(*search);
+      for (RaceSearch::Order& order : search->byObject) {
+        // Each further run may hang for as long as the first did.
+        if (first.interrupted() && order.scrutiny != Scrutiny::None) order.scrutiny = Scrutiny::Exact;
+      }
       const Launch copy = before.make();
       std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
       runInTier(again, copy, *search);
       first.checks()->adopt(*again->checks(), again->workerChecks());
-      if (again->interrupted()) {
-        return printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
+      if (again->interrupted() && !first.interrupted()) {
+        printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
       }
       search = again->checks()->doubts(again->workerChecks());
     }

@@ -127,3 +127,16 @@ def test_suppressing_wrong_fences_hides_no_other_race(clscope):
     (clscope.folder / "fences").write_text("data-race detail=wrong-fence\n")
     found = clscope.run(script, "--suppressions", "fences").findings
     assert [(finding["launch"], finding["detail"]) for finding in found] == [(3, "read-write")]
+
+
+def test_a_race_before_a_hang_is_reported_too(clscope):
+    script = '''
+        from prelude import *
+        program = cl.Program(ctx, """
+        kernel void both(global volatile int *to, global int *out) {
+          out[to[get_global_id(0)]] = get_global_id(0);
+          while (get_group_id(0) == 1 && to[0] == 0) {}
+        }""").build()
+        program.both(queue, (8,), (4,), buffer(np.zeros(8, np.int32)), buffer(np.zeros(8, np.int32)))
+    '''
+    assert clscope.run(script, "--timeout", "0.2").kinds == ["data-race", "hang"]

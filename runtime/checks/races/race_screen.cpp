@@ -80,6 +80,11 @@ template <typename Tags>
   ScreenPages& pages = *target.pages;
   const unsigned shift = target.cellShift;
   const uint64_t count = lanes.size >> shift;
+  const bool isRegular = lanes.offsets == nullptr;
+  if (!isRegular && pages.outgrowsCache()) {
+    for (uint64_t mask = lanes.mask; mask != 0; mask &= mask - 1)
+      pages.prefetch(target.cellAt(lanes.offsets[std::countr_zero(mask)]));
+  }
   if (own == Plane::Written && pages.has(Plane::Values)) {
     return tagLanes<Tag>(
         target, own, lanes, lanes.mask, [&](Tagger<Tag>& tagger, unsigned lane, uint64_t cell, Tag self) {
@@ -87,13 +92,8 @@ template <typename Tags>
             tagger.write(pages.at(cell + i), self, valueOf(lanes, lane, i << shift, 1U << shift), pages);
         });
   }
-  const bool isRegular = lanes.offsets == nullptr;
   if (isRegular && lanes.stride == lanes.size && std::has_single_bit(count) && count <= ScreenPages::kCells) {
     return tagRow(target, own, lanes, std::countr_zero(count));
-  }
-  if (!isRegular && pages.outgrowsCache()) {
-    for (uint64_t mask = lanes.mask; mask != 0; mask &= mask - 1)
-      pages.prefetch(target.cellAt(lanes.offsets[std::countr_zero(mask)]));
   }
   // Of lanes that all touch the same cells, two leave the tags that all would.
   const uint64_t mask =
@@ -195,18 +195,20 @@ void RaceScreen::advance(Shadow& shadow) const {
   shadow.clock.phase += tagsPerPhase_;
 }
 
-/// Pages that are flushed early are used again while they are in the cache, which only repays for well-filled ones.
+/// Pages that are flushed early are used again while they are in the cache, but each byte flushed takes time.
 bool RaceScreen::shouldFlush(uint64_t accesses) const {
   constexpr size_t kCachedBytes = size_t{128} << 10;
-  uint64_t cells = 0;
+  constexpr size_t kBytesPerAccess = 16;
   size_t bytes = 0;
+  size_t tagBytes = 0;
   for (const Shadow& shadow : shadows_) {
     if (shadow.storage->isLocal) continue;
     if (shadow.clock.phase > kLateTag) return true;
-    cells += shadow.pages.pageCount() * shadow.storage->summary->cellsPerPage();
-    bytes += shadow.pages.pageCount() * shadow.pages.pageBytes();
+    const size_t held = shadow.pages.pageCount() * shadow.pages.pageBytes();
+    bytes += held;
+    tagBytes += shadow.storage->scrutiny == Scrutiny::ScreenOnce ? held * ScreenSummary::kWordBits : held;
   }
-  return bytes > mostBytes_ || (bytes > kCachedBytes && accesses > cells / 8);
+  return bytes > mostBytes_ || (bytes > kCachedBytes && accesses > tagBytes / kBytesPerAccess);
 }
 
 }  // namespace clscope::runtime

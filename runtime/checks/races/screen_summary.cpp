@@ -22,7 +22,7 @@ uint32_t nonZeroBits(const uint32_t* words) {
 }  // namespace
 
 ScreenSummary::ScreenSummary(uint64_t cellCount, Scrutiny scrutiny)
-    : scrutiny_(scrutiny), pageCount_(cellCount / cellsPerPage() + 1) {
+    : scrutiny_(scrutiny), pageCount_(cellCount / kPageCells / (scrutiny == Scrutiny::ScreenOnce ? kWordBits : 1) + 1) {
   if (scrutiny != Scrutiny::ScreenOnce) pages_ = SparseArray<PageBits>(pageCount_);
   if (scrutiny != Scrutiny::Screen) words_ = SparseArray<uint32_t>(pageCount_ * kPageCells);
 }

@@ -35,7 +35,7 @@ class ScreenSummary {
   /// Each is an array over one page's cells, in which 0 means no, or is null if all are 0.
   struct Page {
     const uint32_t* read;
-    const uint32_t* written;
+    const uint32_t* written;  ///< Under Scrutiny::ScreenOnce, each word has a bit for each of kWordBits cells.
     const uint32_t* atomic;
     const uint32_t* mixed;   ///< Different values were written.
     const uint32_t* values;  ///< The last that was written. Null if they are not kept.
@@ -43,8 +43,6 @@ class ScreenSummary {
 
   ScreenSummary(uint64_t cellCount, Scrutiny scrutiny);
 
-  /// Under Scrutiny::ScreenOnce each word of Page::written has a bit for each of kWordBits cells.
-  uint64_t cellsPerPage() const { return scrutiny_ == Scrutiny::ScreenOnce ? kPageCells * kWordBits : kPageCells; }
   uint64_t pageCount() const { return pageCount_; }
   /// Takes in what some groups did, which no earlier call has spoken of. Any thread may call it.
   void add(uint64_t number, const Page& page);
