@@ -141,14 +141,15 @@ void submitLaunch(Enqueue& enqueue, cl_command_type type, cl_kernel handle, cons
   requireValidGroups(range, kernel.info());
 
   runtime::Command& command = enqueue.command();
-  enqueue.submit(type, runtime::launchAction({.code = kernel.code(),
-                                              .range = range,
-                                              .arguments = kernel.arguments(command.objects),
-                                              .mode = command.mode,
-                                              .enqueuedAt = command.enqueuedAt,
-                                              .wantsFootprint = command.mode != Mode::Fast &&
-                                                                settings().checks.has(FindingKind::CommandRace) &&
-                                                                enqueue.context().mayHaveUnorderedCommands()}));
+  const bool findsRaces = command.mode != Mode::Fast && settings().checks.has(FindingKind::CommandRace);
+  enqueue.submit(type,
+                 runtime::launchAction({.code = kernel.code(),
+                                        .range = range,
+                                        .arguments = kernel.arguments(command.objects),
+                                        .mode = command.mode,
+                                        .enqueuedAt = command.enqueuedAt,
+                                        .wantsFootprint = findsRaces && enqueue.context().mayHaveUnorderedCommands(),
+                                        .wantsProvedFootprint = findsRaces && enqueue.context().noteLaunchIsEarly()}));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,

@@ -253,8 +253,8 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     }
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
-  // A queue that does not exist yet may race with this launch, so what the proof gives is always kept.
-  if (launch.launch.wantsFootprint || !isIncomplete) result.footprint = footprintOf(launch);
+  if (launch.launch.wantsFootprint || (launch.launch.wantsProvedFootprint && !isIncomplete))
+    result.footprint = footprintOf(launch);
 
   std::vector<Finding> findings = findingsFor(launch, problems);
   if (!result.abandoned) return findings;

@@ -49,6 +49,8 @@ struct Launch {
   HostStack enqueuedAt;
   /// Asks for LaunchResult::footprint, which only commands that may be unordered need.
   bool wantsFootprint = false;
+  /// Asks for as much of it as a proof gives, which leaves the kernel as fast as it was.
+  bool wantsProvedFootprint = false;
 };
 
 /// Bytes of an allocation that a launch really touched.

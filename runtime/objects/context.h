@@ -31,11 +31,16 @@ class Context : public Object {
   void noteQueue(bool outOfOrder) { commandStreams_ += outOfOrder ? 2 : 1; }
   /// False as long as one in-order queue is all that the context has had.
   bool mayHaveUnorderedCommands() const { return commandStreams_ > 1; }
+  /// Counts a launch. An early one may yet race with a queue to come, as programs make their queues near the start.
+  bool noteLaunchIsEarly() { return launches_++ < kEarlyLaunches; }
 
  private:
+  static constexpr uint64_t kEarlyLaunches = 1000;
+
   std::vector<cl_context_properties> properties_;
   ErrorCallback onError_;
   std::atomic<uint64_t> commandStreams_ = 0;
+  std::atomic<uint64_t> launches_ = 0;
 };
 
 /// An object that belongs to a context, and keeps it alive.
