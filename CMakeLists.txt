@@ -11,11 +11,13 @@ find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 
 # Lowest layer first: each may include only those before it.
 add_subdirectory(support)
+add_subdirectory(recording)
 add_subdirectory(compiler)
 add_subdirectory(interpreter)
 add_subdirectory(runtime)
 add_subdirectory(debugger)
 add_subdirectory(icd)
+add_subdirectory(recorder)
 add_subdirectory(tools)
 
 include(cmake/PrecompiledHeaders.cmake)

@@ -10,7 +10,7 @@ set(llvm_headers
     <llvm/Analysis/ValueTracking.h> <llvm/IR/DebugInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h>
     <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Transforms/Utils/Cloning.h>)
 
-foreach(layer support runtime debugger icd commands)
+foreach(layer support recording runtime debugger icd layer commands)
   target_precompile_headers(clscope_${layer} PRIVATE ${standard_headers})
 endforeach()
 foreach(layer compiler interpreter)

@@ -24,8 +24,6 @@ namespace {
 
 using Status = BuildResult::Status;
 
-std::string mainFileName(size_t unit) { return unit == 0 ? "<source>" : "<source " + std::to_string(unit + 1) + ">"; }
-
 /// pyopencl appends a variable with a random name, so that no two of its builds look alike to a vendor's cache.
 std::string_view withoutCacheDefeater(std::string_view source) {
   const size_t start = source.rfind("\n\n__constant int pyopencl_defeat_cache_");

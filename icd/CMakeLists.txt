@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(clscope_icd SHARED ${sources})
 set_target_properties(clscope_icd PROPERTIES OUTPUT_NAME clscope LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(clscope_icd PRIVATE clscope_debugger)
+target_link_libraries(clscope_icd PRIVATE clscope_debugger clscope_recording)
 target_compile_definitions(clscope_icd PRIVATE CLSCOPE_VERSION="${PROJECT_VERSION}")
 # The dispatch table has slots for the calls that OpenCL has deprecated.
 target_compile_options(clscope_icd PRIVATE -Wno-deprecated-declarations)

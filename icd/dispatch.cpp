@@ -2,6 +2,10 @@
 
 #include <initializer_list>
 
+#include "recording/driver/traced_calls.h"
+#include "recording/run_plan.h"
+#include "support/trace.h"
+
 namespace clscope::icd {
 
 const cl_icd_dispatch& dispatchTable() {
@@ -13,7 +17,8 @@ const cl_icd_dispatch& dispatchTable() {
           addKernelCalls, addKernelArgumentCalls, addLaunchCommands, addAbsentFeatures}) {
       add(slots);
     }
-    return slots;
+    // Under `clscope record` the layer traces the program's calls, and not those that it adds itself.
+    return isTracing() && !recording::RunPlan::exists() ? recording::tracedCalls(slots) : slots;
   }();
   return table;
 }

@@ -1,69 +1,16 @@
 #include "icd/errors.h"
 
-#include <array>
 #include <string_view>
 
 #include "runtime/findings/finding.h"
 #include "runtime/launch/mode.h"
 #include "runtime/objects/context.h"
 #include "runtime/objects/handle.h"
+#include "support/error_names.h"
 #include "support/terminal.h"
 
 namespace clscope::icd {
 namespace {
-
-/// From CL_INVALID_VALUE downwards.
-constexpr std::array kInvalidNames{"VALUE",
-                                   "DEVICE_TYPE",
-                                   "PLATFORM",
-                                   "DEVICE",
-                                   "CONTEXT",
-                                   "QUEUE_PROPERTIES",
-                                   "COMMAND_QUEUE",
-                                   "HOST_PTR",
-                                   "MEM_OBJECT",
-                                   "IMAGE_FORMAT_DESCRIPTOR",
-                                   "IMAGE_SIZE",
-                                   "SAMPLER",
-                                   "BINARY",
-                                   "BUILD_OPTIONS",
-                                   "PROGRAM",
-                                   "PROGRAM_EXECUTABLE",
-                                   "KERNEL_NAME",
-                                   "KERNEL_DEFINITION",
-                                   "KERNEL",
-                                   "ARG_INDEX",
-                                   "ARG_VALUE",
-                                   "ARG_SIZE",
-                                   "KERNEL_ARGS",
-                                   "WORK_DIMENSION",
-                                   "WORK_GROUP_SIZE",
-                                   "WORK_ITEM_SIZE",
-                                   "GLOBAL_OFFSET",
-                                   "EVENT_WAIT_LIST",
-                                   "EVENT",
-                                   "OPERATION",
-                                   "GL_OBJECT",
-                                   "BUFFER_SIZE",
-                                   "MIP_LEVEL",
-                                   "GLOBAL_WORK_SIZE",
-                                   "PROPERTY",
-                                   "IMAGE_DESCRIPTOR",
-                                   "COMPILER_OPTIONS",
-                                   "LINKER_OPTIONS",
-                                   "DEVICE_PARTITION_COUNT",
-                                   "PIPE_SIZE",
-                                   "DEVICE_QUEUE"};
-
-std::string errorName(cl_int code) {
-  switch (code) {
-    case CL_OUT_OF_RESOURCES: return "CL_OUT_OF_RESOURCES";
-    case CL_MEM_COPY_OVERLAP: return "CL_MEM_COPY_OVERLAP";
-    case CL_IMAGE_FORMAT_MISMATCH: return "CL_IMAGE_FORMAT_MISMATCH";
-    case CL_MISALIGNED_SUB_BUFFER_OFFSET: return "CL_MISALIGNED_SUB_BUFFER_OFFSET";
-    default: return fmt::format("CL_INVALID_{}", kInvalidNames.at(CL_INVALID_VALUE - code));
-  }
-}
 
 thread_local const runtime::Handle* handleOfCall = nullptr;
 

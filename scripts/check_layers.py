@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ("support", "compiler", "interpreter", "runtime", "debugger", "icd", "tools")
-LLVM_USERS = ("compiler/", "interpreter/", "runtime/findings/native_stack.cpp")
+LAYERS = ("support", "recording", "compiler", "interpreter", "runtime", "debugger", "icd", "recorder", "tools")
+LLVM_USERS = ("compiler/", "interpreter/", "runtime/findings/symbolizer.cpp")
 LLVM_FOLDERS = ("llvm", "llvm-c", "clang")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([\w.-]+)/')
 

@@ -15,6 +15,7 @@
 
 #include "support/paths.h"
 #include "support/text.h"
+#include "support/trace.h"
 
 namespace clscope {
 namespace {
@@ -22,7 +23,6 @@ namespace {
 using Value = std::string_view;
 
 constexpr size_t kKibibyte = 1024;
-constexpr size_t kMaxLocalMemSize = 16 * kKibibyte * kKibibyte;
 
 [[noreturn]] void refuse(Value value, std::string_view expected) {
   throw std::invalid_argument(fmt::format("'{}' is not {}", value, expected));
@@ -113,6 +113,8 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Settings& s, Value v) { s.reportFile = outputPattern(v); }},
     {"log", "FILE", Reports, "Print findings to FILE instead of stderr. Expands %p and %q{VAR}",
      [](Settings& s, Value v) { s.logFile = outputPattern(v); }},
+    {"trace", "FILE", Reports, "Write a timeline of calls, launches and findings as Chrome trace JSON; - prints it as text",
+     [](Settings& s, Value v) { s.traceFile = v == kTextTrace ? std::string(v) : outputPattern(v); }},
     {"checks", "LIST", Reports, "Turn kinds of finding on or off, in order: no-race,leak or none,out-of-bounds",
      [](Settings& s, Value v) { s.checks = changeChecks(s.checks, v); }, true},
     {"suppressions", "FILE", Reports, "Hide the findings that FILE lists",
@@ -152,7 +154,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"local-mem-size", "BYTES", Device, "Local memory of a work-group (default 64K)",
      [](Settings& s, Value v) { s.localMemSize = localMemSize(v); }},
     {"max-work-group-size", "N", Device, "The largest work-group (default 1024)",
-     [](Settings& s, Value v) { s.maxWorkGroupSize = wholeNumber(v, 1, 8192); }},
+     [](Settings& s, Value v) { s.maxWorkGroupSize = wholeNumber(v, 1, kMaxWorkGroupSize); }},
 
     {"batch", "", Debugger, "Run the commands without a prompt, then let the program finish",
      [](Settings& s, Value v) { s.batch = onOrOff(v); }},

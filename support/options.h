@@ -8,6 +8,9 @@
 
 namespace clscope {
 
+inline constexpr unsigned kMaxWorkGroupSize = 8192;
+inline constexpr size_t kMaxLocalMemSize = size_t{16} << 20U;
+
 enum class OptionGroup { Reports, Execution, Device, Debugger, Hidden };
 
 /// A row of the table that yields the launcher's flags, the CLSCOPE_* variables and their help.

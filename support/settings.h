@@ -33,6 +33,7 @@ struct Settings {
 
   std::string reportFile;  ///< A pattern for expandOutputPath, as is logFile.
   std::string logFile;
+  std::string traceFile;  ///< Such a pattern too, or "-".
   std::vector<std::string> suppressionFiles;
   bool printSuppressions = false;
   int errorExitCode = 86;

@@ -7,7 +7,7 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS launcher/*.cpp)
 list(FILTER command_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(clscope_commands STATIC ${command_sources})
-target_link_libraries(clscope_commands PUBLIC clscope_support ${CMAKE_DL_LIBS})
+target_link_libraries(clscope_commands PUBLIC clscope_recording ${CMAKE_DL_LIBS})
 
 add_executable(clscope_launcher launcher/main.cpp)
 set_target_properties(clscope_launcher PROPERTIES OUTPUT_NAME clscope)
@@ -41,6 +41,6 @@ file(WRITE ${python_metadata}/METADATA "Metadata-Version: 2.1\nName: clscope\nVe
 file(WRITE ${python_metadata}/entry_points.txt "[pytest11]\nclscope = clscope.pytest_plugin\n")
 
 add_custom_target(clscope_product ALL DEPENDS ${manual_page} ${bash_completion} ${python_copies})
-add_dependencies(clscope_product clscope_launcher clscope_icd)
+add_dependencies(clscope_product clscope_launcher clscope_icd clscope_layer)
 
 include(packaging/Install.cmake)

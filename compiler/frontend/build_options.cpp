@@ -5,6 +5,7 @@
 #include <cctype>
 #include <span>
 
+#include "support/build_words.h"
 #include "support/settings.h"
 
 namespace clscope::compiler {
@@ -38,25 +39,6 @@ bool contains(Words words, std::string_view word) { return std::ranges::find(wor
 
 bool isVendorOption(std::string_view word) {
   return std::ranges::any_of(kVendorPrefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
-}
-
-/// Double quotes group, and a backslash protects a double quote or a space. Single quotes stay, for -DC='x'.
-std::vector<std::string> splitWords(std::string_view text) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("\\\"") || text.substr(i).starts_with("\\ ")) {
-      words.back() += text[++i];
-    } else if (text[i] == '"') {
-      quoted = !quoted;
-    } else if (quoted || std::isspace(static_cast<unsigned char>(text[i])) == 0) {
-      words.back() += text[i];
-    } else {
-      words.emplace_back();
-    }
-  }
-  std::erase(words, "");
-  return words;
 }
 
 bool refuse(std::string& log, const std::string& reason) {
@@ -97,7 +79,7 @@ bool addOption(const std::string& word, CompileOptions& options, std::string& lo
 
 std::optional<CompileOptions> parseCompileOptions(std::string_view text, std::string& log) {
   CompileOptions options;
-  const std::vector<std::string> words = splitWords(text);
+  const std::vector<std::string> words = splitBuildOptions(text);
   for (size_t i = 0; i < words.size(); ++i) {
     std::string word = words[i];
     if (word == "-D" || word == "-U" || word == "-I") {
@@ -115,7 +97,7 @@ std::optional<CompileOptions> parseCompileOptions(std::string_view text, std::st
 std::optional<LinkOptions> parseLinkOptions(std::string_view text, std::string& log) {
   LinkOptions options;
   bool passesOptionsOn = false;
-  for (const std::string& word : splitWords(text)) {
+  for (const std::string& word : splitBuildOptions(text)) {
     if (word == "-create-library") {
       options.createLibrary = true;
     } else if (word == "-enable-link-options") {

@@ -18,6 +18,11 @@ struct TranslationUnit {
   std::vector<SourceFile> includes;
 };
 
+/// The name of the main text of a program's unit.
+inline std::string mainFileName(size_t unit) {
+  return unit == 0 ? "<source>" : "<source " + std::to_string(unit + 1) + ">";
+}
+
 /// What a program is made from. It is also the program's binary, which any release can therefore open.
 struct Recipe {
   ProgramKind kind = ProgramKind::Executable;

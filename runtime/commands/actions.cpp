@@ -5,9 +5,11 @@
 #include <tuple>
 
 #include "runtime/commands/command_checks.h"
+#include "runtime/findings/recorded_host.h"
 #include "runtime/launch/kernel_code.h"
 #include "runtime/memory/transfer.h"
 #include "support/side_stack.h"
+#include "support/trace.h"
 
 namespace clscope::runtime {
 namespace {
@@ -69,8 +71,14 @@ Command::Action fillAction(MemoryView target, std::vector<std::byte> pattern) {
 
 Command::Action launchAction(Launch launch) {
   static std::atomic<uint64_t> launches = 0;
-  launch.number = ++launches;
+  launch.number = recordedHost != nullptr ? recordedHost->launchNumber() : ++launches;
   return [launch = std::move(launch)](CommandChecks& checks) {
+    std::optional<TraceSpan> span;
+    if (isTracing()) {
+      const NDRange& range = launch.range;
+      span.emplace(launchEvent(launch.number, launch.code->info().name, std::span(range.global).first(range.dimensions),
+                               std::span(range.local).first(range.dimensions)));
+    }
     LaunchResult result;
     runWithEnoughStack([&] { result = runLaunch(launch); });
     if (!result.footprint.empty()) checkFootprint(launch, std::move(result.footprint), checks);

@@ -7,6 +7,7 @@
 #include "runtime/findings/cells.h"
 #include "runtime/findings/native_stack.h"
 #include "runtime/findings/python_stack.h"
+#include "runtime/findings/recorded_host.h"
 #include "support/paths.h"
 
 namespace clscope::runtime {
@@ -23,26 +24,35 @@ constexpr size_t kMaxFrames = 32;
 bool isInPackage(const std::string& file, const std::string& package, const char* landmark) {
   const size_t start = file.rfind('/' + package + '/');
   if (start == std::string::npos) return false;
+  if (recordedHost != nullptr) return recordedHost->isLibraryFile(file);
   std::error_code error;
   return fs::exists(fs::path(file.substr(0, start + 1)) / package / landmark, error);
 }
+
+}  // namespace
 
 bool isLibraryFrame(const HostFrame& frame) {
   return isInvoker(frame.file) || isPyopenclFile(frame.file) || isInPackage(frame.file, "pytools", "py_codegen.py") ||
          isInPackage(frame.file, "clscope", "_library.py");
 }
 
-}  // namespace
-
 HostStack HostStack::capture() {
   HostStack stack;
+  if (recordedHost != nullptr) {
+    stack.capture_ = recordedHost->stack();
+    return stack;
+  }
   stack.capture_ = capturePythonStack(kMaxFrames);
   if (!stack.capture_) stack.capture_ = captureNativeStack(kMaxFrames);
   return stack;
 }
 
+std::vector<HostFrame> HostStack::capturedFrames() const {
+  return capture_ ? capture_->frames() : std::vector<HostFrame>();
+}
+
 std::vector<HostFrame> HostStack::allFrames() const {
-  std::vector<HostFrame> frames = capture_ ? capture_->frames() : std::vector<HostFrame>();
+  std::vector<HostFrame> frames = capturedFrames();
   for (HostFrame& frame : frames) {
     frame.file = cellNameOf(frame.file).value_or(frame.file);
     if (!frame.file.starts_with('<')) frame.file = absolutePath(frame.file);

@@ -22,6 +22,8 @@ class HostStack {
   std::vector<HostFrame> frames() const;
   /// The frames inside pyopencl too.
   std::vector<HostFrame> allFrames() const;
+  /// The same with their paths as captured, which costs least.
+  std::vector<HostFrame> capturedFrames() const;
   /// Whether pyopencl made the call for one of its own arrays or algorithms, rather than to pass on the user's.
   bool isFromPyopenclAlgorithm() const;
 
@@ -36,6 +38,8 @@ class HostStack {
   std::shared_ptr<const Capture> capture_;
 };
 
+/// Whether it lies in pyopencl or its like, and not in the user's code.
+bool isLibraryFrame(const HostFrame& frame);
 bool isPyopenclFile(const std::string& file);
 /// Whether the file belongs to Python or to a package installed for it.
 bool isInstalledPackage(const std::string& file);

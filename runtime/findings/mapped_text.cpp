@@ -99,6 +99,14 @@ bool MappedText::hasUserFile() const {
   return std::ranges::any_of(files_, [&](auto& file) { return file.first != name_ && !isPyopenclFile(file.first); });
 }
 
+std::map<std::string, std::set<unsigned>> MappedText::usedLines() const {
+  std::map<std::string, std::set<unsigned>> used;
+  for (const Token& token : tokens_) {
+    if (token.file != nullptr && token.origin.line != 0) used[token.file->first].insert(token.origin.line);
+  }
+  return used;
+}
+
 std::span<const MappedText::Token> MappedText::tokensOn(unsigned line) const {
   return std::ranges::equal_range(tokens_, line, {}, [](const Token& token) { return token.position.line; });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,8 @@ class MappedText {
   /// The lines of the text itself and of every file in which some of it was found, by name.
   const std::map<std::string, std::vector<std::string>>& files() const { return files_; }
   bool hasUserFile() const;
+  /// The numbers of the lines that some of the text came from, by file.
+  std::map<std::string, std::set<unsigned>> usedLines() const;
 
  private:
   using File = std::map<std::string, std::vector<std::string>>::const_iterator::pointer;

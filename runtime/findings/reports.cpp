@@ -18,6 +18,7 @@
 #include "support/paths.h"
 #include "support/run_status.h"
 #include "support/settings.h"
+#include "support/trace.h"
 
 namespace clscope::runtime {
 namespace {
@@ -87,7 +88,16 @@ unsigned debuggerStopFor(const Finding& finding) {
   return stops.try_emplace(identity, stops.size() + 1).first->second;
 }
 
+void addToTrace(const Finding& finding) {
+  TraceEvent event{"finding", std::string(nameOf(finding.kind)), {{"message", finding.message}}};
+  const Location& at = finding.location;
+  if (at.line != 0) event.details.emplace_back("at", fmt::format("{}:{}", displayPath(at.file), at.line));
+  if (finding.launch != 0) event.details.emplace_back("launch", finding.launch);
+  traceInstant(event);
+}
+
 void publish(const Finding& finding) {
+  if (isTracing()) addToTrace(finding);
   const unsigned stop = debuggerStopFor(finding);
   const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter(), stop)};
   if (const std::string& file = settings().reportFile; !file.empty()) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/findings/cells.h"
+#include "runtime/findings/recorded_host.h"
 #include "support/paths.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -133,6 +134,7 @@ std::vector<fs::path> nearbySources(const std::vector<HostFrame>& userFrames) {
 }  // namespace
 
 std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
+  if (recordedHost != nullptr) return recordedHost->sourceCandidates();
   Collector collector;
   if (isArrayOperation(builtAt)) {
     collector.addLibraryFiles(builtAt);
@@ -161,6 +163,7 @@ std::vector<SourceCandidate> findSourceCandidates(const HostStack& builtAt) {
 }
 
 std::vector<std::string> readSourceLines(const std::string& path) {
+  if (recordedHost != nullptr) return recordedHost->lines(path);
   const std::string text = cellText(path).value_or(readSourceFile(path));
   if (text.find('\0') != std::string::npos) return {};
   const std::vector<std::string_view> lines = splitLines(text);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "runtime/findings/mapped_text.h"
+#include "runtime/findings/recorded_host.h"
 #include "support/byte_order_mark.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -29,9 +30,11 @@ unsigned visibleColumn(const compiler::SourceLocation& location, const compiler:
   return location.column - (hasMark ? kByteOrderMark.size() : 0);
 }
 
-bool isFile(const std::string& name) {
+/// The absolute path, if the compiler's name for a text is that of a file.
+std::optional<std::string> findFile(const std::string& name) {
+  if (recordedHost != nullptr) return recordedHost->findFile(name);
   std::error_code error;
-  return std::filesystem::is_regular_file(name, error);
+  return std::filesystem::is_regular_file(name, error) ? std::optional(absolutePath(name)) : std::nullopt;
 }
 
 bool names(const std::string& given, const std::string& file) {
@@ -55,8 +58,8 @@ struct SourceMap::State {
   void search() {
     const std::vector<SourceCandidate> candidates = findSourceCandidates(builtAt);
     for (const compiler::SourceFile& source : program->sources()) {
-      if (isFile(source.name)) {
-        texts.try_emplace(source.name, absolutePath(source.name), linesOf(source));
+      if (const std::optional<std::string> path = findFile(source.name)) {
+        texts.try_emplace(source.name, *path, linesOf(source));
         continue;
       }
       const std::string name = source.name.starts_with('<') ? source.name : '<' + source.name + '>';
@@ -68,7 +71,7 @@ struct SourceMap::State {
   /// A name that is not among the program's sources comes from a #line directive.
   const MappedText& textNamed(const std::string& name) {
     if (const auto found = texts.find(name); found != texts.end()) return found->second;
-    return texts.try_emplace(name, isFile(name) ? absolutePath(name) : name, readSourceLines(name)).first->second;
+    return texts.try_emplace(name, findFile(name).value_or(name), readSourceLines(name)).first->second;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/findings/excerpt.h"
+#include "runtime/findings/recorded_host.h"
 #include "runtime/findings/suppressing.h"
 #include "support/paths.h"
 #include "support/process.h"
@@ -75,8 +76,10 @@ std::vector<std::string> hostLines(const Finding& finding) {
 
 std::string debugCommand(unsigned stop) {
   if (stop == 0 || settings().mode == Mode::Debug) return {};
+  const std::string command = stop == 1 ? "continue" : fmt::format("'continue {}'", stop);
+  if (recordedHost != nullptr) return fmt::format("clscope replay --debug -ex {} {}", command, recordedHost->rerun());
   const std::string program = settings().rerun.empty() ? "-- " + shellJoin(commandLine()) : settings().rerun;
-  return fmt::format("clscope debug -ex {} {}", stop == 1 ? "continue" : fmt::format("'continue {}'", stop), program);
+  return fmt::format("clscope debug -ex {} {}", command, program);
 }
 
 }  // namespace

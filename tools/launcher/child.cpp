@@ -14,9 +14,6 @@
 namespace clscope::launcher {
 namespace {
 
-constexpr int kCannotExecuteStatus = 126;
-constexpr int kNotFoundStatus = 127;
-
 ChildEnd endOf(int waitStatus) {
   if (WIFSIGNALED(waitStatus)) return {.signal = WTERMSIG(waitStatus)};
   return {.status = WEXITSTATUS(waitStatus)};
@@ -67,7 +64,7 @@ int execute(std::vector<std::string> program) {
   return error == ENOENT ? kNotFoundStatus : kCannotExecuteStatus;
 }
 
-ChildEnd runInForeground(const std::vector<std::string>& program) {
+ChildEnd runInForeground(const std::function<int()>& body) {
   sigset_t watched;
   sigset_t original;
   sigemptyset(&watched);
@@ -76,7 +73,7 @@ ChildEnd runInForeground(const std::vector<std::string>& program) {
 
   const pid_t child = startChild([&] {
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    return execute(program);
+    return body();
   });
   while (true) {
     if (const std::optional<ChildEnd> end = pollChild(child)) return *end;

@@ -9,6 +9,9 @@
 
 namespace clscope::launcher {
 
+inline constexpr int kCannotExecuteStatus = 126;
+inline constexpr int kNotFoundStatus = 127;
+
 struct ChildEnd {
   int status = 0;
   int signal = 0;  ///< The signal that ended it, if one did.
@@ -27,8 +30,8 @@ std::optional<ChildEnd> pollChild(pid_t child);
 /// Becomes the program. If that fails, says why and returns the status that a shell would give.
 int execute(std::vector<std::string> program);
 
-/// Runs a program on this process's terminal and streams, passing on the signals that are sent to this process.
-ChildEnd runInForeground(const std::vector<std::string>& program);
+/// Runs `body` in a child on this process's terminal and streams, passing on the signals that are sent to this process.
+ChildEnd runInForeground(const std::function<int()>& body);
 
 /// Ends this process by the child's signal, or returns the child's status.
 int endLike(const ChildEnd& end);

@@ -13,8 +13,8 @@ inline constexpr int kTroubleStatus = 2;
 
 inline constexpr std::string_view kSummary = "run, check and debug OpenCL programs on a software device";
 
-/// In the order of OptionGroup.
-inline constexpr std::array kFlagHeadings{"Reports", "Execution", "Device", "Debugger"};
+/// The first are in the order of OptionGroup.
+inline constexpr std::array kFlagHeadings{"Reports", "Execution", "Device", "Debugger", "Recording"};
 
 struct Flag {
   std::string name;       ///< With its dashes.
@@ -29,8 +29,8 @@ struct GivenFlag {
 };
 
 struct Invocation {
-  std::vector<GivenFlag> flags;  ///< In the order typed.
-  std::vector<std::string> program;
+  std::vector<GivenFlag> flags;      ///< In the order typed.
+  std::vector<std::string> program;  ///< Or the folders, for a command that takes those.
 };
 
 /// A subcommand. The parser, --help, the manual page and shell completion all read this table.
@@ -38,6 +38,7 @@ struct Command {
   std::string name;
   std::string arguments;
   std::string summary;
+  bool takesFolders = false;  ///< Then flags may follow them.
   std::vector<Flag> flags;
   std::vector<std::string> examples;
   /// Returns the exit status. Throws std::exception with a message for the user.

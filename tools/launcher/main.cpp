@@ -44,7 +44,8 @@ std::string examplesText(std::span<const std::string> examples) {
 }
 
 void addCommand(CLI::App& app, const Command& command) {
-  CLI::App* parser = app.add_subcommand(command.name, command.summary)->prefix_command()->group("Commands");
+  CLI::App* parser = app.add_subcommand(command.name, command.summary)->prefix_command(!command.takesFolders);
+  parser->group("Commands");
   parser->formatter(std::make_shared<HelpFormatter>(command.name + ' ' + command.arguments));
   parser->footer(examplesText(command.examples));
   for (const Flag& flag : command.flags) {
@@ -55,7 +56,8 @@ void addCommand(CLI::App& app, const Command& command) {
 }
 
 /// `words` is the whole command line, of which the parser saw those before `separator`.
-Invocation invocationOf(const CLI::App& parser, std::span<const std::string> words, size_t separator) {
+Invocation invocationOf(const Command& command, const CLI::App& parser, std::span<const std::string> words,
+                        size_t separator) {
   Invocation invocation;
   std::map<const CLI::Option*, size_t> uses;
   for (const CLI::Option* option : parser.parse_order()) {
@@ -65,11 +67,15 @@ Invocation invocationOf(const CLI::App& parser, std::span<const std::string> wor
   }
 
   const std::vector<std::string> rest = parser.remaining();
-  if (!rest.empty() && rest.front().starts_with('-')) {
-    throw std::invalid_argument("unknown option " + rest.front() + "; see 'clscope " + parser.get_name() + " --help'");
+  for (const std::string& word : std::span(rest).first(command.takesFolders || rest.empty() ? rest.size() : 1)) {
+    if (!word.starts_with('-')) continue;
+    throw std::invalid_argument("unknown option " + word + "; see 'clscope " + command.name + " --help'");
   }
-  const auto program = words.subspan(rest.empty() ? std::min(separator + 1, words.size()) : separator - rest.size());
-  invocation.program.assign(program.begin(), program.end());
+  if (command.takesFolders) invocation.program = rest;
+  const bool startsAtSeparator = command.takesFolders || rest.empty();
+  const auto program =
+      words.subspan(startsAtSeparator ? std::min(separator + 1, words.size()) : separator - rest.size());
+  invocation.program.insert(invocation.program.end(), program.begin(), program.end());
   return invocation;
 }
 
@@ -101,7 +107,7 @@ int dispatch(const std::vector<std::string>& words) {
   }
   for (const Command& command : commands()) {
     const CLI::App& parser = *app.get_subcommand(command.name);
-    if (parser.parsed()) return command.run(invocationOf(parser, words, separator));
+    if (parser.parsed()) return command.run(invocationOf(command, parser, words, separator));
   }
   std::cerr << app.help();
   return kTroubleStatus;

@@ -9,8 +9,7 @@
 #include "support/paths.h"
 #include "support/suppressions.h"
 #include "support/text.h"
-#include "tools/launcher/child.h"
-#include "tools/launcher/run_environment.h"
+#include "support/trace.h"
 
 namespace clscope::launcher {
 namespace {
@@ -41,12 +40,7 @@ void applyFlag(const GivenFlag& flag) {
 
 /// What follows `clscope debug` in a command that meets the same findings.
 std::string rerunWords(const Invocation& invocation) {
-  std::vector<std::string> words;
-  for (const auto& [name, value] : invocation.flags) {
-    const auto row = std::ranges::find(options(), name.substr(2), &Option::name);
-    const bool isDeviceFlag = row != options().end() && row->group == OptionGroup::Device;
-    if (isDeviceFlag || name == "--checks" || name == "--suppressions") words.insert(words.end(), {name, value});
-  }
+  std::vector<std::string> words = flagsThatShapeFindings(invocation);
   words.emplace_back("--");
   words.insert(words.end(), invocation.program.begin(), invocation.program.end());
   return shellJoin(words);
@@ -68,26 +62,48 @@ void prepareFiles(const Settings& settings) {
     setOption(name, pattern);
     if (namesOneFile(pattern)) OutputFile(expandOutputPath(pattern), settings.statusFile).append("");
   }
+  if (settings.traceFile.empty() || settings.traceFile == kTextTrace) return;
+  setOption("trace", settings.traceFile);
+  if (namesOneFile(settings.traceFile)) createTrace(expandOutputPath(settings.traceFile), settings.statusFile);
 }
 
 int launch(const Invocation& invocation, const std::string& mode) {
-  if (invocation.program.empty()) throw std::invalid_argument("no program given; name it after '--'");
-  setOption("mode", mode);
-  for (const GivenFlag& flag : invocation.flags) applyFlag(flag);
-  setOption("rerun", rerunWords(invocation));
-
-  ChildEnd end;
-  {
-    const RunEnvironment environment;
-    const Settings settings = settingsFromEnvironment();
-    prepareFiles(settings);
-    end = runInForeground(invocation.program);
-    if (end.succeeded() && environment.hasErrorFindings()) return settings.errorExitCode;
-  }
-  return endLike(end);
+  requireProgram(invocation);
+  applyFlags(invocation, mode);
+  return endLike(runSupervised(Platforms::OnlyOurs, [&](const RunEnvironment& /*environment*/) {
+    return runInForeground([&] { return execute(invocation.program); });
+  }));
 }
 
 }  // namespace
+
+void requireProgram(const Invocation& invocation) {
+  if (invocation.program.empty()) throw std::invalid_argument("no program given; name it after '--'");
+}
+
+std::vector<std::string> flagsThatShapeFindings(const Invocation& invocation) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : invocation.flags) {
+    const auto row = std::ranges::find(options(), name.substr(2), &Option::name);
+    const bool isDeviceFlag = row != options().end() && row->group == OptionGroup::Device;
+    if (isDeviceFlag || name == "--checks" || name == "--suppressions") words.insert(words.end(), {name, value});
+  }
+  return words;
+}
+
+void applyFlags(const Invocation& invocation, const std::string& mode) {
+  setOption("mode", mode);
+  for (const GivenFlag& flag : invocation.flags) applyFlag(flag);
+  setOption("rerun", rerunWords(invocation));
+}
+
+ChildEnd runSupervised(Platforms platforms, const std::function<ChildEnd(const RunEnvironment&)>& run) {
+  const RunEnvironment environment(platforms);
+  const Settings settings = settingsFromEnvironment();
+  prepareFiles(settings);
+  const ChildEnd end = run(environment);
+  return end.succeeded() && environment.hasErrorFindings() ? ChildEnd{.status = settings.errorExitCode} : end;
+}
 
 int runCommand(const Invocation& invocation) { return launch(invocation, "check"); }
 

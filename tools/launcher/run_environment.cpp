@@ -5,21 +5,17 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "support/installation.h"
 #include "support/options.h"
 #include "support/output_file.h"
 #include "support/paths.h"
-#include "support/process.h"
 #include "support/run_status.h"
 
 namespace clscope::launcher {
 
 namespace fs = std::filesystem;
 
-std::string libraryPath() {
-  const fs::path library = fs::path(executablePath()).parent_path().parent_path() / "lib" / "libclscope.so";
-  if (!fs::exists(library)) throw std::runtime_error("the installation is incomplete: no " + library.string());
-  return library;
-}
+std::string libraryPath() { return installedLibrary(kDeviceLibrary); }
 
 void setOption(std::string_view name, const std::string& value) {
   const Option& row = option(name);
@@ -33,11 +29,14 @@ void setOption(std::string_view name, const std::string& value) {
 
 void clearOption(std::string_view name) { unsetenv(option(name).variable().c_str()); }
 
-RunEnvironment::RunEnvironment() : folder_(fs::absolute(fs::temp_directory_path()) / "clscope-XXXXXX") {
+RunEnvironment::RunEnvironment(Platforms platforms)
+    : folder_(fs::absolute(fs::temp_directory_path()) / "clscope-XXXXXX") {
   const std::string library = libraryPath();
   if (mkdtemp(folder_.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot create " + folder_);
   }
+  setOption("status-file", statusFile());
+  if (platforms == Platforms::AsTheyAre) return;
   OutputFile(folder_ + "/clscope.icd", "").append(library + '\n');
 
   // A folder, with its final slash, is the one form that every loader understands.
@@ -46,7 +45,6 @@ RunEnvironment::RunEnvironment() : folder_(fs::absolute(fs::temp_directory_path(
   // The loader in pyopencl's wheels lists platforms of its own regardless.
   setenv("PYOPENCL_CTX", "clscope", 1);
   setenv("PYOPENCL_TEST", "clscope", 1);
-  setOption("status-file", statusFile());
 }
 
 RunEnvironment::~RunEnvironment() {

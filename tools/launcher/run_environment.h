@@ -13,10 +13,12 @@ std::string libraryPath();
 void setOption(std::string_view name, const std::string& value);
 void clearOption(std::string_view name);
 
-/// While it lives, programs started from this process see clscope as their only OpenCL platform.
+enum class Platforms { OnlyOurs, AsTheyAre };
+
+/// While it lives, programs started from this process report to it, and may see clscope as their only platform.
 class RunEnvironment {
  public:
-  RunEnvironment();
+  explicit RunEnvironment(Platforms platforms = Platforms::OnlyOurs);
   RunEnvironment(const RunEnvironment&) = delete;
   RunEnvironment& operator=(const RunEnvironment&) = delete;
   ~RunEnvironment();

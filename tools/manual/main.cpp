@@ -18,6 +18,14 @@ and
 .B debug
 exit with the program's status if that is not 0, else with 86 if there was an error finding, else with 0.
 A mistake on the command line gives 2, and a program that cannot be started 126 or 127.
+.B record
+exits with the program's status, or with 2 if the recording failed.
+.B replay
+exits as
+.B run
+does, and with 2 for a damaged recording.
+.B diff
+exits with 0 if the recordings agree, 1 if they differ and 2 on trouble.
 .B doctor
 exits with 1 if it found a problem.
 .SH FILES
@@ -104,6 +112,7 @@ void printManual() {
 
 std::string valueCompletion(const Flag& flag) {
   if (flag.valueName == "FILE") return "_filedir; return";
+  if (flag.valueName == "DIR") return "_filedir -d; return";
   if (flag.valueName.find('|') == std::string::npos) return "return";
   return fmt::format("flags='{}'", replaceAll(flag.valueName, '|', " "));
 }
@@ -121,7 +130,8 @@ void printCompletion() {
       if (flag.valueName.empty() || !known.insert(flag.name).second) continue;
       values += fmt::format("      {}) {} ;;\n", flag.name, valueCompletion(flag));
     }
-    flags += "--help --' ;;\n";
+    flags += command.takesFolders ? "--help'; [[ $cur == -* || $prev == -* ]] || { _filedir -d; return; } ;;\n"
+                                  : "--help --' ;;\n";
   }
   fmt::print(kCompletion, fmt::arg("commands", names), fmt::arg("flags", flags), fmt::arg("values", values));
 }

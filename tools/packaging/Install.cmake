@@ -15,7 +15,7 @@ set(embedded llvm-22-dev libclang-22-dev libpolly-22-dev libclc-22 libcli11-dev 
     opencl-c-headers)
 
 install(TARGETS clscope_launcher DESTINATION bin COMPONENT system)
-install(TARGETS clscope_icd DESTINATION lib COMPONENT system)
+install(TARGETS clscope_icd clscope_layer DESTINATION lib COMPONENT system)
 install(FILES ${manual_page} DESTINATION share/man/man1 COMPONENT system)
 install(FILES ${bash_completion} DESTINATION share/bash-completion/completions COMPONENT system)
 install(FILES ${python_sources} DESTINATION ${python_folder}/clscope COMPONENT system)
@@ -38,10 +38,10 @@ install(CODE [[
 
 set(exclusion EXCLUDE_FROM_ALL)
 install(TARGETS clscope_launcher DESTINATION clscope/bin COMPONENT wheel EXCLUDE_FROM_ALL)
-install(TARGETS clscope_icd DESTINATION clscope/lib COMPONENT wheel EXCLUDE_FROM_ALL)
+install(TARGETS clscope_icd clscope_layer DESTINATION clscope/lib COMPONENT wheel EXCLUDE_FROM_ALL)
 install(FILES ${python_sources} DESTINATION clscope COMPONENT wheel EXCLUDE_FROM_ALL)
 # auditwheel copies these libraries in.
-clscope_install_notices(wheel clscope/notices ${embedded} libedit2 libtinfo6 libbsd0 libmd0 libzstd1)
+clscope_install_notices(wheel clscope/notices ${embedded} libedit2 libtinfo6 libbsd0 libmd0 libzstd1 libxxhash0)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The clscope project")

@@ -1,0 +1,156 @@
+#include "recording/compare/launches.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error_names.h"
+
+namespace clscope::recording {
+namespace {
+
+using Stage = LaunchDifference::Stage;
+
+std::string sizesText(const std::vector<uint64_t>& sizes, const char* ifNone) {
+  return std::ranges::all_of(sizes, std::logical_not()) ? ifNone : fmt::to_string(fmt::join(sizes, "x"));
+}
+
+std::string describe(const Memory& memory) {
+  if (const std::optional<Image>& image = memory.image) {
+    return fmt::format("an image of {} pixels (type {:#x}, channels {:#x} of {:#x}, {} bytes)",
+                       fmt::join(image->region, "x"), image->type, image->channelOrder, image->channelType,
+                       memory.size);
+  }
+  return fmt::format("{} of {} bytes", memory.kind == MemoryKind::Svm ? "an SVM block" : "a buffer", memory.size);
+}
+
+/// All but its contents. Two launches whose arguments read the same here have memory that can be compared.
+std::string describe(const Launch& launch, size_t index) {
+  const Argument& argument = launch.arguments[index];
+  switch (argument.kind) {
+    case ArgumentKind::Value: return fmt::format("a value of {} bytes", argument.bytes.size());
+    case ArgumentKind::Null: return "null";
+    case ArgumentKind::Local: return "local memory";
+    case ArgumentKind::Unknown: return "not recorded";
+    case ArgumentKind::Sampler:
+      return fmt::format("a sampler (normalized {}, addressing {:#x}, filter {:#x})", argument.sampler->normalized,
+                         argument.sampler->addressing, argument.sampler->filter);
+    case ArgumentKind::Memory: break;
+  }
+  const size_t alias = *argumentFor(launch, argument.memory);
+  const std::string start = argument.offset == 0 ? "" : fmt::format("{} bytes into ", argument.offset);
+  return start +
+         (alias != index ? "the memory of " + argumentName(launch, alias) : describe(launch.memory[argument.memory]));
+}
+
+bool haveSameShape(const Argument& one, const Argument& other) {
+  return one.kind == other.kind && one.bytes.size() == other.bytes.size() && one.memory == other.memory &&
+         one.offset == other.offset && one.sampler == other.sampler;
+}
+
+bool haveSameSource(const Program& one, const Program& other) {
+  return std::ranges::equal(one.units, other.units, {}, &Unit::source, &Unit::source);
+}
+
+}  // namespace
+
+std::string outcomeOf(const std::optional<Result>& result) {
+  if (!result) return "never finished";
+  return result->status == 0 ? "finished" : "failed with " + errorName(result->status);
+}
+
+std::optional<LaunchDifference> LaunchComparer::compare(const Launch& one, const Launch& other) {
+  LaunchDifference before{Stage::Before, compareShapes(one, other)};
+  if (!before.differences.empty()) return before;
+  compareValues(one, other, before);
+  compareMemory(one, other, before);
+
+  // Programs fit their sizes to the device, so between two devices those count only if the results differ too.
+  std::vector<Difference> sizes = compareSizes(one, other);
+  if (!before.differences.empty() || (!sizes.empty() && one.device->name == other.device->name)) {
+    std::ranges::move(sizes, std::back_inserter(before.differences));
+    return before;
+  }
+
+  LaunchDifference after{Stage::After, {}};
+  if (one.succeeded() && other.succeeded()) {
+    compareMemory(one, other, after);
+  } else if (outcomeOf(one.result) != outcomeOf(other.result)) {
+    after.differences.push_back({fmt::format("it {} in {} and {} in {}", outcomeOf(one.result), terms_.first,
+                                             outcomeOf(other.result), terms_.second)});
+  }
+  if (after.differences.empty()) return std::nullopt;
+  std::ranges::move(sizes, std::back_inserter(after.differences));
+  if (!haveSameSource(*one.program, *other.program)) after.differences.push_back({"the programs' sources differ"});
+  return after;
+}
+
+std::vector<Difference> LaunchComparer::compareShapes(const Launch& one, const Launch& other) const {
+  if (one.kernel != other.kernel) {
+    return {{terms_.contrast("the kernel", '\'' + one.kernel + '\'', '\'' + other.kernel + '\'')}};
+  }
+  const auto counts = [&](const char* subject, size_t first, size_t second) {
+    return std::vector<Difference>{{terms_.contrast(subject, std::to_string(first), std::to_string(second))}};
+  };
+  if (one.arguments.size() != other.arguments.size()) {
+    return counts("the number of arguments", one.arguments.size(), other.arguments.size());
+  }
+  for (size_t index = 0; index < one.arguments.size(); ++index) {
+    if (haveSameShape(one.arguments[index], other.arguments[index])) continue;
+    return {{terms_.contrast(argumentName(one, index), describe(one, index), describe(other, index))}};
+  }
+  if (one.memory.size() != other.memory.size()) {
+    return counts("the number of memory objects in reach", one.memory.size(), other.memory.size());
+  }
+  for (size_t index = 0; index < one.memory.size(); ++index) {
+    if (one.memory[index].hasShapeOf(other.memory[index])) continue;
+    return {{terms_.contrast(memoryName(one, index), describe(one.memory[index]), describe(other.memory[index]))}};
+  }
+  return {};
+}
+
+std::vector<Difference> LaunchComparer::compareSizes(const Launch& one, const Launch& other) const {
+  std::vector<Difference> differences;
+  const auto add = [&](std::string_view subject, const auto& first, const auto& second, const char* ifNone) {
+    if (first == second || sizesText(first, ifNone) == sizesText(second, ifNone)) return;
+    differences.push_back({terms_.contrast(subject, sizesText(first, ifNone), sizesText(second, ifNone))});
+  };
+  add("the global size", one.global, other.global, "0");
+  add("the local size", one.local, other.local, "left to the driver");
+  add("the global offset", one.offset, other.offset, "0");
+  for (size_t index = 0; index < one.arguments.size(); ++index) {
+    const auto [first, second] = std::pair(one.arguments[index].size, other.arguments[index].size);
+    if (first != second) add("the size of " + argumentName(one, index), std::vector{first}, std::vector{second}, "0");
+  }
+  return differences;
+}
+
+void LaunchComparer::compareValues(const Launch& one, const Launch& other, LaunchDifference& found) {
+  for (size_t index = 0; index < one.arguments.size(); ++index) {
+    const Argument& first = one.arguments[index];
+    const Argument& second = other.arguments[index];
+    if (first.bytes == second.bytes && first.pointers == second.pointers) continue;
+    const auto difference = compareElements(subjects_.ofArgument(one, index), {first.bytes, first.pointers},
+                                            {second.bytes, second.pointers}, terms_);
+    if (difference) found.differences.push_back(*difference);
+  }
+}
+
+void LaunchComparer::compareMemory(const Launch& one, const Launch& other, LaunchDifference& found) {
+  for (size_t index = 0; index < one.memory.size(); ++index) {
+    const auto snapshotOf = [&](const Launch& launch) -> const Snapshot& {
+      return found.stage == Stage::Before ? launch.memory[index].before : launch.result->after[index];
+    };
+    if (snapshotOf(one) == snapshotOf(other)) continue;
+    if (first_.manifest().hashesOnly || second_.manifest().hashesOnly) {
+      found.isOfHashes = true;
+      found.differences.push_back({fmt::format("{} differs, by its hash", memoryName(one, index))});
+      continue;
+    }
+    const auto difference = compareElements(subjects_.ofMemory(one, index), first_.load(one, index, snapshotOf(one)),
+                                            second_.load(other, index, snapshotOf(other)), terms_);
+    if (difference) found.differences.push_back(*difference);
+  }
+}
+
+}  // namespace clscope::recording

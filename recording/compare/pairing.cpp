@@ -1,0 +1,103 @@
+#include "recording/compare/pairing.h"
+
+#include <algorithm>
+#include <map>
+
+namespace clscope::recording {
+namespace {
+
+using Stream = std::pair<uint64_t, uint64_t>;
+using Key = std::string (*)(const Launch& launch, uint64_t placeInStream);
+
+Stream streamOf(const Launch& launch) { return {launch.process, launch.thread}; }
+
+std::string callKey(const Launch& launch) {
+  std::string key = launch.kernel;
+  for (const Argument& argument : launch.arguments) key.append(1, '\0').append(argument.bytes);
+  return key;
+}
+
+std::string inputKey(const Launch& launch) {
+  std::string key = callKey(launch);
+  for (const Memory& memory : launch.memory) key += memory.before.hash;
+  return key;
+}
+
+std::string wholeKey(const Launch& launch) {
+  std::string key = inputKey(launch);
+  if (!launch.result) return key;
+  for (const Snapshot& snapshot : launch.result->after) key += snapshot.hash;
+  return key;
+}
+
+/// From the best evidence that two launches are one to the weakest.
+constexpr std::array<Key, 5> kLikenesses{
+    [](const Launch& launch, uint64_t) { return wholeKey(launch); },
+    [](const Launch& launch, uint64_t) { return inputKey(launch); },
+    [](const Launch& launch, uint64_t place) { return std::to_string(place) + ' ' + callKey(launch); },
+    [](const Launch& launch, uint64_t) { return callKey(launch); },
+    [](const Launch& launch, uint64_t) { return launch.kernel; },
+};
+
+struct Candidate {
+  const Launch* launch;
+  uint64_t placeInStream;
+  const Launch* partner = nullptr;
+};
+
+std::vector<Candidate> candidatesOf(const Recording& own, const Recording& other) {
+  std::vector<Candidate> candidates;
+  std::map<Stream, uint64_t> counts;
+  for (const Launch& launch : own.launches()) {
+    if (other.manifest().selection.chooses(launch.number, launch.kernel)) {
+      candidates.push_back({&launch, counts[streamOf(launch)]++});
+    }
+  }
+  return candidates;
+}
+
+void pairBy(Key key, std::vector<Candidate>& first, std::vector<Candidate>& second) {
+  std::multimap<std::string, Candidate*> waiting;
+  for (Candidate& candidate : second) {
+    if (candidate.partner == nullptr) waiting.emplace(key(*candidate.launch, candidate.placeInStream), &candidate);
+  }
+  for (Candidate& candidate : first) {
+    if (candidate.partner != nullptr) continue;
+    const std::string wanted = key(*candidate.launch, candidate.placeInStream);
+    const auto earliest = waiting.lower_bound(wanted);
+    if (earliest == waiting.end() || earliest->first != wanted) continue;
+    candidate.partner = earliest->second->launch;
+    earliest->second->partner = candidate.launch;
+    waiting.erase(earliest);
+  }
+}
+
+}  // namespace
+
+bool isConcurrent(const Recording& recording) {
+  const std::vector<Launch>& launches = recording.launches();
+  return std::ranges::adjacent_find(launches, std::ranges::not_equal_to(), streamOf) != launches.end();
+}
+
+std::vector<LaunchPair> pairLaunches(const Recording& first, const Recording& second) {
+  std::vector<Candidate> ones = candidatesOf(first, second);
+  std::vector<Candidate> others = candidatesOf(second, first);
+  if (isConcurrent(first) || isConcurrent(second)) {
+    for (const Key likeness : kLikenesses) pairBy(likeness, ones, others);
+  } else {
+    for (Candidate& one : ones) one.partner = second.find(one.launch->number);
+    for (Candidate& other : others) other.partner = first.find(other.launch->number);
+  }
+
+  std::vector<LaunchPair> pairs;
+  pairs.reserve(ones.size());
+  for (const Candidate& one : ones) pairs.push_back({one.launch, one.partner});
+  for (const Candidate& other : others) {
+    if (other.partner == nullptr) pairs.push_back({nullptr, other.launch});
+  }
+  std::ranges::stable_sort(pairs, {},
+                           [](const LaunchPair& pair) { return (pair.first ? pair.first : pair.second)->number; });
+  return pairs;
+}
+
+}  // namespace clscope::recording

@@ -1,0 +1,39 @@
+#include "support/error_names.h"
+
+#include <CL/cl.h>
+
+#include <string_view>
+
+#include "support/text.h"
+
+namespace clscope {
+namespace {
+
+/// From CL_SUCCESS downwards.
+constexpr std::string_view kFailures =
+    "SUCCESS DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE MEM_OBJECT_ALLOCATION_FAILURE "
+    "OUT_OF_RESOURCES OUT_OF_HOST_MEMORY PROFILING_INFO_NOT_AVAILABLE MEM_COPY_OVERLAP IMAGE_FORMAT_MISMATCH "
+    "IMAGE_FORMAT_NOT_SUPPORTED BUILD_PROGRAM_FAILURE MAP_FAILURE MISALIGNED_SUB_BUFFER_OFFSET "
+    "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST COMPILE_PROGRAM_FAILURE LINKER_NOT_AVAILABLE LINK_PROGRAM_FAILURE "
+    "DEVICE_PARTITION_FAILED KERNEL_ARG_INFO_NOT_AVAILABLE";
+
+/// From CL_INVALID_VALUE downwards.
+constexpr std::string_view kInvalid =
+    "VALUE DEVICE_TYPE PLATFORM DEVICE CONTEXT QUEUE_PROPERTIES COMMAND_QUEUE HOST_PTR MEM_OBJECT "
+    "IMAGE_FORMAT_DESCRIPTOR IMAGE_SIZE SAMPLER BINARY BUILD_OPTIONS PROGRAM PROGRAM_EXECUTABLE KERNEL_NAME "
+    "KERNEL_DEFINITION KERNEL ARG_INDEX ARG_VALUE ARG_SIZE KERNEL_ARGS WORK_DIMENSION WORK_GROUP_SIZE "
+    "WORK_ITEM_SIZE GLOBAL_OFFSET EVENT_WAIT_LIST EVENT OPERATION GL_OBJECT BUFFER_SIZE MIP_LEVEL "
+    "GLOBAL_WORK_SIZE PROPERTY IMAGE_DESCRIPTOR COMPILER_OPTIONS LINKER_OPTIONS DEVICE_PARTITION_COUNT PIPE_SIZE "
+    "DEVICE_QUEUE";
+
+}  // namespace
+
+std::string errorName(int code) {
+  const bool isInvalid = code <= CL_INVALID_VALUE;
+  const std::vector<std::string_view> names = split(isInvalid ? kInvalid : kFailures, ' ');
+  const int64_t index = int64_t{isInvalid ? CL_INVALID_VALUE : CL_SUCCESS} - code;
+  if (index < 0 || index >= std::ssize(names)) return "error " + std::to_string(code);
+  return std::string(isInvalid ? "CL_INVALID_" : "CL_").append(names[index]);
+}
+
+}  // namespace clscope
