@@ -7,6 +7,7 @@
   threads    --fast on every core, against one thread
   overheads  launches, transfers and start-up
   growth     what a long life leaves behind, and what ten times the input costs, with every check on
+  recording  record, diff and replay, on the system's PoCL and with --fast
 
 Each workload runs in a fresh process with empty caches. A crash, a finding or a wrong result shows as '-'.
 """
@@ -31,7 +32,7 @@ WORKLOAD_FILES = {
     "more": HERE / "more_workloads.py",
     "irregular": HERE / "irregular_workloads.py",
 }
-SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads", "growth"]
+SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads", "growth", "recording"]
 
 Figures = dict[str, float]
 
@@ -150,6 +151,8 @@ def show_growth(runtimes: list[Runtime]) -> bool:
 def run_suite(suite: str, runtimes: dict[str, Runtime], files: list[Path]) -> bool:
     fast, check = runtimes["fast"], runtimes["check"]
     peers = [runtimes[label] for label in ("PoCL", "Intel") if label in runtimes]
+    if suite == "recording":
+        return subprocess.call([sys.executable, "-B", HERE / "recording.py"]) == 0
     if suite == "overheads":
         return compare_overheads([fast, check, *peers])
     if suite == "growth":

@@ -69,7 +69,7 @@ def test_the_suggested_command_stops_on_the_race_in_the_debugger(racy):
 
 
 def test_breakpoints_and_a_prompt(racy):
-    words = ["replay", "racy", "--debug", "--checks", "no-race"]
+    words = ["replay", "racy", "--debug", "--checks", "none"]
     child = pexpect.spawn(
         str(LAUNCHER), words, env=racy.environment | {"NO_COLOR": "1"}, cwd=racy.folder, timeout=TIME_LIMIT
     )
