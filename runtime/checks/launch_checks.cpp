@@ -217,7 +217,9 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
   });
   RaceSearch search{.others = {}};
   for (const Storage& storage : state_->objects.storages()) {
-    if (storage.isScreened()) search.orderFor(storage.firstObject) = {storage.summary->needed(), storage.knownRace};
+    if (!storage.isScreened()) continue;
+    const Doubt doubt = storage.summary->doubt();
+    search.orderFor(storage.firstObject) = {doubt.needed, storage.knownRace, doubt.spansGroups};
   }
   const auto isDoubted = [](RaceSearch::Order order) { return order.scrutiny != Scrutiny::None; };
   return std::ranges::any_of(search.byObject, isDoubted) ? std::optional(search) : std::nullopt;

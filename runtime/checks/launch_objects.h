@@ -44,7 +44,7 @@ struct Storage {
 
   Span cellsOf(Span bytes) const { return {bytes.begin >> cellShift, ((bytes.end - 1) >> cellShift) + 1}; }
   uint64_t cellCount() const { return (size >> cellShift) + 1; }
-  bool isScreened() const { return scrutiny != Scrutiny::None && scrutiny != Scrutiny::Exact; }
+  bool isScreened() const { return isScreen(scrutiny); }
   bool isLogged() const { return scrutiny != Scrutiny::None || !cellsRead.empty(); }
   void recordFootprint();
 };

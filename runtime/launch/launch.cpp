@@ -120,7 +120,7 @@ class LaunchRunner {
     const bool isChecked = tiers_.kernel()->options.checked;
     const RaceSearch search = isChecked ? experience.searchFor(launch_.range) : RaceSearch{};
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
-    const std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
+    std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
     runInTier(execution, launch_, search);
     if (before) settleDoubts(*execution, *before);
     LaunchResult result = execution->finish();
@@ -154,15 +154,17 @@ class LaunchRunner {
   }
 
   /// Runs the launch again on copies, each time looking more closely at the memory that may have a race.
-  void settleDoubts(Execution& first, const LaunchCopy& before) {
+  void settleDoubts(Execution& first, LaunchCopy& before) {
     std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
     while (search) {
       tiers_.raceExperience().noteDoubts(*search);
+      bool isLast = true;
       for (RaceSearch::Order& order : search->byObject) {
         // Each further run may hang for as long as the first did.
         if (first.interrupted() && order.scrutiny != Scrutiny::None) order.scrutiny = Scrutiny::Exact;
+        isLast &= !isScreen(order.scrutiny);
       }
-      const Launch copy = before.make();
+      const Launch copy = before.make(isLast);
       std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
       runInTier(again, copy, *search);
       first.checks()->adopt(*again->checks(), again->workerChecks());

@@ -40,15 +40,19 @@ LaunchCopy::LaunchCopy(const Launch& launch, std::vector<WrittenRange> ranges)
   }
 }
 
-Launch LaunchCopy::make() const {
+Launch LaunchCopy::make(bool isLast) {
   Launch copy = launch_;
   copy.wantsFootprint = false;
   for (size_t i = 0; i < ranges_.size(); ++i) {
     const WrittenRange& range = ranges_[i];
     const size_t size = range.end - range.begin;
-    const auto own = saved_[i] ? copyOf(*saved_[i], 0, size)
-                               : std::make_shared<Allocation>(size, 0, HostStack(), /*willBeFilled=*/true);
-    if (!saved_[i]) own->written().keepWritten();
+    std::shared_ptr<Allocation> own = saved_[i];
+    if (!own) {
+      own = std::make_shared<Allocation>(size, 0, HostStack(), /*willBeFilled=*/true);
+      own->written().keepWritten();
+    } else if (!isLast) {
+      own = copyOf(*own, 0, size);
+    }
     for (Argument& argument : copy.arguments) {
       if (auto* image = std::get_if<ImageArgument>(&argument)) {
         image->image.pixels += relocate(image->region, range, own);

@@ -20,8 +20,8 @@ class LaunchCopy {
   /// There is at most one range for each allocation. The launch must outlive this.
   LaunchCopy(const Launch& launch, std::vector<WrittenRange> ranges);
 
-  /// The same launch, on memory of its own wherever it writes.
-  Launch make() const;
+  /// The same launch, on memory of its own wherever it writes. The last one uses up what was saved.
+  Launch make(bool isLast);
 
  private:
   const Launch& launch_;

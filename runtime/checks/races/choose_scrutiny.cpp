@@ -80,7 +80,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   for (Storage& storage : storages) {
     if (storage.isScreened()) {
       storage.summary = std::make_unique<ScreenSummary>(storage.cellCount(), storage.scrutiny);
-    } else if (storage.scrutiny == Scrutiny::Exact && !storage.isLocal && !launch.isInOrder) {
+    } else if (storage.scrutiny == Scrutiny::Exact && !storage.isLocal && !launch.isInOrder &&
+               search[storage.firstObject].mayRaceBetweenGroups) {
       storage.races.reserve(storage.cellCount());
     }
   }

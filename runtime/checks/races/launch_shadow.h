@@ -36,6 +36,8 @@ class LaunchShadow {
   ~LaunchShadow();
 
   void reserve(uint64_t cellCount);
+  /// False unless reserve() was called.
+  bool isInUse() const { return !pages_.empty(); }
   /// The visits lie in one page. Any thread may call it.
   void add(std::span<const Visit> visits);
 

@@ -269,6 +269,7 @@ void RaceDetector::report(const Cell& cell, Stamp earlier, Stamp now) {
 void RaceDetector::handOverGroup() {
   std::array<LaunchShadow::Visit, kBlockCells> visits;
   for (const GroupShadow::Block& block : global_.blocks()) {
+    if (!block.storage->races.isInUse()) continue;
     size_t count = 0;
     for (unsigned cells = block.isTouched; cells != 0; cells &= cells - 1) {
       const unsigned cell = std::countr_zero(cells);

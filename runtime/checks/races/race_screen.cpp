@@ -18,8 +18,8 @@ constexpr Tags kSteps{0, 1, 2, 3, 4, 5, 6, 7};
 constexpr Tag kLateTag = Tag{1} << 30;
 
 /// For lanes that lie side by side, with `1 << laneShift` cells each.
-[[gnu::always_inline]] inline Scrutiny tagRow(const Target& target, Plane own, const LaneAccesses& lanes,
-                                              unsigned laneShift) {
+[[gnu::always_inline]] inline Doubt tagRow(const Target& target, Plane own, const LaneAccesses& lanes,
+                                           unsigned laneShift) {
   Tagger<Tags> tagger(*target.clock, *target.pages, own);
   const unsigned firstLane = std::countr_zero(lanes.mask);
   const uint64_t mask = lanes.mask >> firstLane;
@@ -40,13 +40,13 @@ constexpr Tag kLateTag = Tag{1} << 30;
     }
     done = end;
   }
-  return tagger.needed();
+  return tagger.doubt();
 }
 
 /// Calls touch(tagger, lane, cell, tag) for each lane's first cell.
 template <typename Tags>
-[[gnu::always_inline]] inline Scrutiny tagLanes(const Target& shared, Plane own, const LaneAccesses& lanes,
-                                                uint64_t mask, auto touch) {
+[[gnu::always_inline]] inline Doubt tagLanes(const Target& shared, Plane own, const LaneAccesses& lanes, uint64_t mask,
+                                             auto touch) {
   // A copy stays in registers, where the original might be changed by a store to a tag.
   const Target target = shared;
   Tagger<Tags> tagger(*target.clock, *target.pages, own);
@@ -55,10 +55,10 @@ template <typename Tags>
     const unsigned lane = std::countr_zero(mask);
     touch(tagger, lane, target.cellAt(lanes.offsetOf(lane)), firstTag + lane);
   }
-  return tagger.needed();
+  return tagger.doubt();
 }
 
-[[gnu::always_inline]] inline Scrutiny markWrites(const Target& shared, const LaneAccesses& lanes) {
+[[gnu::always_inline]] inline Doubt markWrites(const Target& shared, const LaneAccesses& lanes) {
   const Target target = shared;
   bool isRepeated = false;
   if (isOneSpan(lanes)) {
@@ -73,10 +73,10 @@ template <typename Tags>
           count == 1 ? markWritten(*target.pages, cell, cell + 1) : markWritten(*target.pages, cell, cell + count);
     }
   }
-  return isRepeated ? Scrutiny::Screen : Scrutiny::None;
+  return isRepeated ? kWrittenTwice : Doubt{};
 }
 
-[[gnu::always_inline]] inline Scrutiny tag(const Target& target, Plane own, const LaneAccesses& lanes) {
+[[gnu::always_inline]] inline Doubt tag(const Target& target, Plane own, const LaneAccesses& lanes) {
   ScreenPages& pages = *target.pages;
   const unsigned shift = target.cellShift;
   const uint64_t count = lanes.size >> shift;
@@ -139,7 +139,7 @@ RaceScreen::RaceScreen(const CheckedLaunch& launch)
   for (const Storage& storage : launch.objects.storages()) {
     if (!storage.isScreened()) continue;
     wholeBytes +=
-        shadows_.emplace_back(&storage, ScreenPages(storage)).pages.pageBytes() * storage.summary->pageCount();
+        shadows_.emplace_back(&storage, ScreenPages(storage)).tagBytesPerPage() * storage.summary->pageCount();
   }
   // Scattered accesses would have every worker shadow everything.
   constexpr size_t kAlwaysAllowedBytes = size_t{64} << 20;
@@ -184,6 +184,10 @@ void RaceScreen::flush() {
   }
 }
 
+size_t RaceScreen::Shadow::tagBytesPerPage() const {
+  return pages.pageBytes() * (storage->scrutiny == Scrutiny::ScreenOnce ? ScreenSummary::kWordBits : 1);
+}
+
 void RaceScreen::Shadow::flush() {
   pages.flush();
   clock = {.group = storage->isLocal ? 0U : 1U};
@@ -204,9 +208,8 @@ bool RaceScreen::shouldFlush(uint64_t accesses) const {
   for (const Shadow& shadow : shadows_) {
     if (shadow.storage->isLocal) continue;
     if (shadow.clock.phase > kLateTag) return true;
-    const size_t held = shadow.pages.pageCount() * shadow.pages.pageBytes();
-    bytes += held;
-    tagBytes += shadow.storage->scrutiny == Scrutiny::ScreenOnce ? held * ScreenSummary::kWordBits : held;
+    bytes += shadow.pages.pageCount() * shadow.pages.pageBytes();
+    tagBytes += shadow.pages.pageCount() * shadow.tagBytesPerPage();
   }
   return bytes > mostBytes_ || (bytes > kCachedBytes && accesses > tagBytes / kBytesPerAccess);
 }

@@ -24,9 +24,9 @@ class RaceScreen {
     bool needsNothingElse = false;  ///< Neither values nor a footprint are kept.
 
     uint64_t cellAt(uint64_t offset) const { return (base + offset) >> cellShift; }
-    void note(Scrutiny needed) const {
-      if (needed != Scrutiny::None) [[unlikely]] {
-        summary->doubt(needed);
+    void note(Doubt doubt) const {
+      if (doubt.needed != Scrutiny::None) [[unlikely]] {
+        summary->note(doubt);
       }
     }
   };
@@ -50,12 +50,11 @@ class RaceScreen {
     const Target& target = targets_[object];
     const uint64_t first = target.cellAt(offset);
     const uint64_t end = target.cellAt(offset + size);
-    if (target.isWrittenOnce)
-      return target.note(markWritten(*target.pages, first, end) ? Scrutiny::Screen : Scrutiny::None);
+    if (target.isWrittenOnce) return target.note(markWritten(*target.pages, first, end) ? kWrittenTwice : Doubt{});
     Tagger<Tag> tagger(*target.clock, *target.pages, planes_[site]);
     for (uint64_t cell = first; cell < end; ++cell)
       tagger.touch(target.pages->at(cell), target.clock->tagOf(item), true);
-    target.note(tagger.needed());
+    target.note(tagger.doubt());
   }
 
  private:
@@ -66,6 +65,8 @@ class RaceScreen {
     ScreenPages pages;
     ScreenClock clock;
 
+    /// What a page would take if each of its cells had a whole tag.
+    size_t tagBytesPerPage() const;
     void flush();
   };
 

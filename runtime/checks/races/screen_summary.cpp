@@ -38,7 +38,7 @@ void ScreenSummary::addWrites(uint64_t number, const uint32_t* bits) {
     repeated |= all[i] & bits[i];
     all[i] |= bits[i];
   }
-  if (repeated != 0) doubt(Scrutiny::Screen);
+  if (repeated != 0) note(kWrittenTwice);
 }
 
 void ScreenSummary::add(uint64_t number, const Page& page) {
@@ -57,7 +57,7 @@ void ScreenSummary::add(uint64_t number, const Page& page) {
     if (!mergeValues(number * kPageCells + kWordBits * i, page.values + kWordBits * i, now.written[i],
                      all.written[i]) ||
         areMixed) {
-      doubt(Scrutiny::Exact);
+      note({Scrutiny::Exact, /*spansGroups=*/true});
     }
   }
   uint32_t conflicts = 0;
@@ -71,8 +71,8 @@ void ScreenSummary::add(uint64_t number, const Page& page) {
     all.atomic[i] |= now.atomic[i];
     all.mixed[i] |= now.mixed[i];
   }
-  if (conflicts != 0) doubt(Scrutiny::Exact);
-  if (sharedWrites != 0 && scrutiny_ == Scrutiny::Screen) doubt(Scrutiny::ScreenValues);
+  if (conflicts != 0) note({Scrutiny::Exact, /*spansGroups=*/true});
+  if (sharedWrites != 0 && scrutiny_ == Scrutiny::Screen) note({Scrutiny::ScreenValues, /*spansGroups=*/true});
 }
 
 /// Gives whether the cells that were written before got the same values again.
@@ -86,8 +86,9 @@ bool ScreenSummary::mergeValues(uint64_t firstCell, const uint32_t* values, uint
   return areEqual;
 }
 
-void ScreenSummary::doubt(Scrutiny needed) {
-  for (Scrutiny known = needed_; known < needed && !needed_.compare_exchange_weak(known, needed);) continue;
+void ScreenSummary::note(Doubt doubt) {
+  if (doubt.spansGroups && !spansGroups_) spansGroups_ = true;
+  for (Scrutiny known = needed_; known < doubt.needed && !needed_.compare_exchange_weak(known, doubt.needed);) continue;
 }
 
 }  // namespace clscope::runtime

@@ -25,6 +25,8 @@ class SparseArray {
   std::unique_ptr<T, decltype([](T* elements) { std::free(static_cast<void*>(elements)); })> elements_;
 };
 
+inline constexpr Doubt kWrittenTwice{Scrutiny::Screen, true};
+
 /// What the groups that have ended did to one screened storage, in a few bits for each cell. Whatever order they come
 /// in, the second of two that conflict raises a doubt.
 class ScreenSummary {
@@ -47,9 +49,9 @@ class ScreenSummary {
   /// Takes in what some groups did, which no earlier call has spoken of. Any thread may call it.
   void add(uint64_t number, const Page& page);
 
-  /// Asks for a second run at this level, at least.
-  void doubt(Scrutiny needed);
-  Scrutiny needed() const { return needed_; }
+  void note(Doubt doubt);
+  /// All that were noted, as one.
+  Doubt doubt() const { return {needed_, spansGroups_}; }
 
  private:
   using Bits = std::array<uint32_t, kPageCells / kWordBits>;
@@ -72,6 +74,7 @@ class ScreenSummary {
   struct alignas(64) Lock : std::mutex {};
   std::array<Lock, 16> locks_;
   std::atomic<Scrutiny> needed_ = Scrutiny::None;
+  std::atomic<bool> spansGroups_ = false;
 };
 
 }  // namespace clscope::runtime

@@ -54,9 +54,9 @@ class Tagger {
     checkOtherPlanes(cells, self, isActive);
     const Tags earlier = load(cells + planes_.own);
     const Mask meetsOwnKind = isRival(earlier, self) & isActive;
-    ownRivals_ |= meetsOwnKind;
+    note(ownRival_, earlier, meetsOwnKind);
     // Another group's tag stays, since it is a rival to all that this worker will run.
-    const Tags several = earlier < clock_.phase ? earlier : Tags{} + clock_.phase;
+    const Tags several = lower(earlier, Tags{} + clock_.phase);
     const Tags later = meetsOwnKind ? several : (isActive ? self : earlier);
     std::memcpy(cells + planes_.own, &later, sizeof later);
   }
@@ -71,15 +71,23 @@ class Tagger {
     isMixed = !startsAfresh && (isMixed != 0 || kept != value) ? 1 : 0;
     kept = value;
     touch(cell, self, true);
-    conflicts_ |= std::exchange(ownRivals_, false) && isMixed != 0;
+    note(conflict_, std::exchange(ownRival_, kNobody), isMixed != 0);
   }
 
-  [[gnu::always_inline]] Scrutiny needed() const {
-    if (any(conflicts_)) return Scrutiny::Exact;
-    return writes_ && any(ownRivals_) ? Scrutiny::ScreenValues : Scrutiny::None;
+  [[gnu::always_inline]] Doubt doubt() const {
+    const Tags rivals = writes_ ? lower(conflict_, ownRival_) : conflict_;
+    if (!any(rivals != kNobody)) return {};
+    return {any(conflict_ != kNobody) ? Scrutiny::Exact : Scrutiny::ScreenValues, any(rivals < clock_.group)};
   }
 
  private:
+  static constexpr Tag kNobody = ~Tag{0};
+
+  [[gnu::always_inline]] static Tags lower(Tags a, Tags b) { return a < b ? a : b; }
+  [[gnu::always_inline]] static void note(Tags& lowest, Tags rival, Mask counts) {
+    lowest = lower(lowest, counts ? rival : Tags{} + kNobody);
+  }
+
   [[gnu::always_inline]] static Tags load(const Tag* cells) {
     Tags tags;
     std::memcpy(&tags, cells, sizeof tags);
@@ -101,16 +109,20 @@ class Tagger {
   }
 
   [[gnu::always_inline]] void checkOtherPlanes(const Tag* cells, Tags self, Mask isActive) {
-    if (planes_.others[0] < 0) return;
-    conflicts_ |= isRival(load(cells + planes_.others[0]), self) & isActive;
-    if (planes_.others[1] >= 0) conflicts_ |= isRival(load(cells + planes_.others[1]), self) & isActive;
+#pragma unroll
+    for (const int plane : planes_.others) {
+      if (plane < 0) return;
+      const Tags earlier = load(cells + plane);
+      note(conflict_, earlier, isRival(earlier, self) & isActive);
+    }
   }
 
   const ScreenClock clock_;
   const ScreenPages::Planes planes_;
   const bool writes_;
-  Mask conflicts_{};
-  Mask ownRivals_{};
+  /// The lowest rivals that were met in the other planes, and in its own.
+  Tags conflict_ = Tags{} + kNobody;
+  Tags ownRival_ = Tags{} + kNobody;
 };
 
 }  // namespace clscope::runtime

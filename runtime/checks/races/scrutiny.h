@@ -19,6 +19,14 @@ enum class Scrutiny : uint8_t {
   Exact,
 };
 
+constexpr bool isScreen(Scrutiny scrutiny) { return scrutiny != Scrutiny::None && scrutiny != Scrutiny::Exact; }
+
+/// What a screen could not rule out.
+struct Doubt {
+  Scrutiny needed = Scrutiny::None;
+  bool spansGroups = false;
+};
+
 /// What an earlier launch found in a storage.
 enum class KnownRace : uint8_t {
   None,
@@ -33,6 +41,7 @@ struct RaceSearch {
   struct Order {
     Scrutiny scrutiny = Scrutiny::None;
     KnownRace known = KnownRace::None;
+    bool mayRaceBetweenGroups = true;
   };
 
   /// By Storage::firstObject; `others` is for those past its end.
