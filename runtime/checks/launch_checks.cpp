@@ -144,6 +144,9 @@ std::vector<TouchedRange> footprintOf(const CheckedLaunch& launch) {
     if (!storage.cellsRead.empty()) {
       add(storage.cellsRead.spans(), storage.cellShift, false);
       add(storage.cellsWritten.spans(), storage.cellShift, true);
+    } else if (storage.index >= launch.proof->footprints.size()) {
+      // The kernel came upon it through an address, so the proof knows nothing of it.
+      continue;
     } else if (const std::optional<Footprint>& proved = launch.proof->footprints[storage.index]) {
       add(proved->read, 0, false);
       add(proved->written, 0, true);

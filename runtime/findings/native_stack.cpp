@@ -56,8 +56,9 @@ class NativeCapture final : public HostStack::Capture {
     static Symbolizer& symbolizer = *new Symbolizer;
     std::vector<HostFrame> frames;
     runWithEnoughStack([&] {
-      for (const void* address : addresses_)
-        std::ranges::move(symbolizer.framesAt(address), std::back_inserter(frames));
+      // The first is ours or, in a program that is built with a sanitizer, that of its wrapper around backtrace.
+      for (size_t i = 1; i < addresses_.size(); ++i)
+        std::ranges::move(symbolizer.framesAt(addresses_[i]), std::back_inserter(frames));
     });
     return frames;
   }
