@@ -8,6 +8,7 @@
 #include "compiler/debug/splice.h"
 #include "compiler/debug/statements.h"
 #include "compiler/debug/tokens.h"
+#include "compiler/run_guarded.h"
 #include "support/text.h"
 
 namespace clscope::compiler {
@@ -104,7 +105,7 @@ std::shared_ptr<const Expression> compileExpression(const DebugKernel& kernel, P
   const BuildResult built = kernel.prepared()->program->rebuild(
       changed.name, changed.text, [&](llvm::Module& module) { extractExpression(module, kernel, place, *expression); });
   if (!built.program) throw ExpressionError(firstError(built.log));
-  prepareExpression(built.program, kernel, *expression);
+  runGuarded([&] { prepareExpression(built.program, kernel, *expression); });
   return expression;
 }
 

@@ -152,8 +152,9 @@ void removeRoundTrips(Function& function) {
 
 std::shared_ptr<const PreparedKernel> withTriggers(const DebugKernel& kernel, const Triggers& triggers) {
   const std::scoped_lock lock(kernel.prepared()->program->ir().mutex);
-  const std::shared_ptr<PreparedKernel> copy = clone(*kernel.prepared());
+  std::shared_ptr<PreparedKernel> copy;
   runGuarded([&] {
+    copy = clone(*kernel.prepared());
     StripDebugInfo(*copy->module);
     TriggerInserter(kernel, *copy->module).run(triggers);
     Function& entry = *copy->module->getFunction(abi::kEntry);

@@ -13,6 +13,7 @@
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
 #include "compiler/target.h"
+#include "support/per_thread.h"
 #include "support/settings.h"
 
 namespace clscope::compiler {
@@ -76,7 +77,8 @@ std::string bitcodeOf(const PreparedKernel& kernel) {
 
 MachineCode generateMachineCode(std::string_view bitcode, const PreparedKernel& kernel,
                                 const Specialisation& specialisation, CodeStyle style) {
-  thread_local const std::unique_ptr<TargetMachine> machine = createTargetMachine();
+  auto& machine = perThread<std::unique_ptr<TargetMachine>>();
+  if (!machine) machine = createTargetMachine();
   LLVMContext context;
   context.setDiscardValueNames(true);
   Expected<std::unique_ptr<Module>> parsed = parseBitcodeFile(MemoryBufferRef(bitcode, kernel.info->name), context);

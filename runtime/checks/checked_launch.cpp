@@ -31,12 +31,12 @@ class SwitchBoard {
       const Storage& storage = *object.storage;
       state_.isShadowed[id] = !storage.allocation->written().isWritten(object.storageOffset, object.size);
       // If the bytes that a launch writes are known, and it reads none, it can leave their shadow alone.
-      if (state_.launch.wantsFootprint || state_.launch.wantsProvedFootprint ||
-          (state_.isShadowed[id] && !storage.isRead)) {
+      if (state_.launch.wantsFootprint || (state_.isShadowed[id] && !storage.isRead)) {
         wantsFootprint[storage.index] = true;
       }
     }
-    state_.proof = prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint);
+    state_.proof =
+        prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint, state_.launch.wantsProvedFootprint);
     setBounds();
     setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = {}});
     setShadows();

@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <array>
+#include <numeric>
 #include <optional>
 #include <string>
 
+#include "support/per_thread.h"
 #include "support/text.h"
 
 namespace clscope::runtime {
@@ -90,12 +93,11 @@ class PythonScope {
 /// Copies the names out, because holding Python objects would need its lock to drop them.
 class PythonCapture final : public HostStack::Capture {
  public:
-  PythonCapture(const PythonApi& api, void* thread, size_t maxFrames) {
-    constexpr size_t kUsualBytes = 512;
+  void read(const PythonApi& api, void* thread, size_t maxFrames) {
     static PyObject* const kFileAttribute = api.intern("co_filename");
     static PyObject* const kNameAttribute = api.intern("co_name");
-    names_.reserve(kUsualBytes);
-    lines_.reserve(maxFrames);
+    names_.clear();
+    lines_.clear();
 
     using Reference = std::unique_ptr<PyObject, void (*)(PyObject*)>;
     Reference frame(api.threadFrame(thread), api.release);
@@ -115,6 +117,11 @@ class PythonCapture final : public HostStack::Capture {
   }
 
   bool empty() const { return lines_.empty(); }
+  bool operator==(const PythonCapture& other) const { return lines_ == other.lines_ && names_ == other.names_; }
+  size_t hash() const {
+    return std::accumulate(lines_.begin(), lines_.end(), names_.size(),
+                           [](size_t sum, unsigned line) { return 31 * sum + line; });
+  }
 
   std::vector<HostFrame> frames() const override {
     const std::vector<std::string_view> names = split(names_, '\0');
@@ -131,6 +138,18 @@ class PythonCapture final : public HostStack::Capture {
   std::vector<unsigned> lines_;
 };
 
+/// Released objects keep their stacks, so the calls from one place share a copy.
+struct RecentCaptures {
+  std::shared_ptr<const PythonCapture> share(const PythonCapture& capture) {
+    std::shared_ptr<const PythonCapture>& slot = slots[capture.hash() % slots.size()];
+    if (!slot || *slot != capture) slot = std::make_shared<const PythonCapture>(capture);
+    return slot;
+  }
+
+  PythonCapture spare;  ///< Only its storage is of use.
+  std::array<std::shared_ptr<const PythonCapture>, 509> slots;
+};
+
 }  // namespace
 
 std::shared_ptr<const HostStack::Capture> capturePythonStack(size_t maxFrames) {
@@ -140,8 +159,13 @@ std::shared_ptr<const HostStack::Capture> capturePythonStack(size_t maxFrames) {
   if (thread == nullptr) return nullptr;
 
   const PythonScope scope(*kPython);
-  auto capture = std::make_shared<const PythonCapture>(*kPython, thread, maxFrames);
-  return capture->empty() ? nullptr : std::move(capture);
+  auto& recent = perThread<RecentCaptures>();
+  // Reading frames can collect garbage, and so come here again.
+  PythonCapture capture = std::move(recent.spare);
+  capture.read(*kPython, thread, maxFrames);
+  auto shared = capture.empty() ? nullptr : recent.share(capture);
+  recent.spare = std::move(capture);
+  return shared;
 }
 
 }  // namespace clscope::runtime

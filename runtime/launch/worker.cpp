@@ -3,6 +3,7 @@
 #include "compiler/jit/jit.h"
 #include "runtime/checks/launch_checks.h"
 #include "runtime/launch/execution.h"
+#include "support/per_thread.h"
 
 namespace clscope::runtime {
 
@@ -26,7 +27,8 @@ Worker::~Worker() = default;
 
 void Worker::runGroups(const compiler::CompiledKernel& code, uint64_t begin, uint64_t end) {
   constexpr size_t kMostKeptBytes = size_t{16} << 20;
-  thread_local Block kept;
+  struct KeptScratch : Block {};
+  Block& kept = perThread<KeptScratch>();
   Block large;
   Block& scratch = code.scratchBytes() > kMostKeptBytes ? large : kept;
   if (scratch.size() < code.scratchBytes()) scratch = Block(code.scratchBytes());

@@ -50,7 +50,7 @@ class Prover {
       : plan_(plan), objects_(objects), range_(range), launchBlock_(launchBlock), wantsFootprint_(wantsFootprint) {}
 
   /// First takes all groups together, and cuts them up only if that leaves a doubt which cutting may remove.
-  Proof run(bool isThorough) {
+  Proof run(bool isThorough, bool wantsCheapFootprints) {
     const size_t storages = objects_.storages().size();
     Proof proof{std::vector<bool>(plan_.sites.size()), std::vector<bool>(plan_.objects.size()),
                 std::vector<bool>(storages), std::vector<std::optional<Footprint>>(storages)};
@@ -73,7 +73,7 @@ class Prover {
       attemptWithCuts();
     }
     mayImprove_ = wantedCut_ && doubtsRaces_;
-    if (settings().checks.has(FindingKind::CommandRace)) addCheapFootprints(proof, items);
+    if (wantsCheapFootprints) addCheapFootprints(proof, items);
     return proof;
   }
 
@@ -215,7 +215,8 @@ struct Memory {
 }  // namespace
 
 std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const LaunchObjects& objects, const NDRange& range,
-                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint) {
+                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint,
+                                   bool wantsCheapFootprints) {
   static Memory& memory = *new Memory;
   std::vector<uint64_t> key = keyOf(plan, objects, range, launchBlock, wantsFootprint);
   bool isThorough = false;
@@ -229,7 +230,7 @@ std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const Launch
     }
   }
   Prover prover(plan, objects, range, launchBlock, wantsFootprint);
-  auto proof = std::make_shared<const Proof>(prover.run(isThorough));
+  auto proof = std::make_shared<const Proof>(prover.run(isThorough, wantsCheapFootprints));
 
   const std::scoped_lock lock(memory.mutex);
   if (memory.proofs.size() == kMaxRemembered) memory.proofs.clear();

@@ -16,8 +16,9 @@ struct Proof {
 };
 
 /// Evaluates the kernel's access pattern for this launch, or recalls the proof of an earlier launch that it cannot tell
-/// from this one. `wantsFootprint` is by storage.
+/// from this one. `wantsFootprint` is by storage; `wantsCheapFootprints` asks for the others' where they cost little.
 std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const LaunchObjects& objects, const NDRange& range,
-                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint);
+                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint,
+                                   bool wantsCheapFootprints);
 
 }  // namespace clscope::runtime

@@ -138,6 +138,7 @@ static void forkWhileBusy(void) {
 }
 
 static void exitWhileBusy(void) {
+  buildAndRun("int p[99]; p[i % 99] = a[i]; barrier(1); a[i] = p[i % 99];");
   start(spinForEver, NULL, 1 << 20);
   start(waitForEver, NULL, 1 << 20);
   start(buildForEver, NULL, 1 << 20);
