@@ -1,5 +1,6 @@
 #include "recorder/helper_thread.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
@@ -56,9 +57,12 @@ class HelperThread {
   bool isStopped_ = false;
 };
 
-void handOver(cl_event /*event*/, cl_int status, void* data) {
+void handOver(cl_event event, cl_int status, void* data) {
   const std::unique_ptr<Step> step(static_cast<Step*>(data));
-  perProcess<HelperThread>().add([status, run = std::move(*step)] { run(status); });
+  // NVIDIA's driver tells a callback CL_COMPLETE after a failure too.
+  perProcess<HelperThread>().add([=, run = std::move(*step)] {
+    run(std::min(status, query<cl_int>(next.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)));
+  });
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ class Journal {
       encoder_.emplace(contents());
     }
     if (!writeAll(file_.get(), encoder_->encode(entry))) recording::failToWrite(folder().pathOf(name_));
-    if (progress_.isDue()) Progress::show(fmt::format("{} launches recorded so far", plan().recorded.load()));
+    if (progress_.isDue()) Progress::show(fmt::format("launches recorded so far: {}", plan().recorded.load()));
   }
 
  private:

@@ -14,6 +14,7 @@ using recording::MemoryKind;
 
 /// Further ranges count as written, which can hide a finding but never make one.
 constexpr size_t kMaxRanges = 256;
+constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY;
 
 struct Registry {
   std::unordered_map<cl_mem, Tracked> objects;
@@ -58,6 +59,18 @@ void addStorage(TrackedMemory& memory, bool isUnwritten, bool gainedCopyFlag) {
                                                      registry().unscannedLaunches, memory.createdAt, gainedCopyFlag});
 }
 
+void makePartOf(const TrackedMemory& parent, TrackedMemory& memory) {
+  const auto offset = query<size_t>(next.clGetMemObjectInfo, memory.device.object, CL_MEM_OFFSET);
+  memory.description.allocation = parent.description.allocation;
+  memory.description.parent = {offset, parent.description.size, parent.description.access};
+  memory.storage = parent.storage;
+  // Reading a new sub-buffer on NVIDIA's driver can wipe it, so its bytes go through the parent. clscope's device would
+  // refuse a parent that the program has released.
+  if (plan().isOnEmulator) return;
+  memory.device = parent.device;
+  memory.device.offset = offset;
+}
+
 void forgetObject(cl_mem object, void* /*unused*/) {
   const auto lock = lockState();
   registry().objects.erase(object);
@@ -88,18 +101,14 @@ Tracked trackObject(cl_mem object, bool isUnwritten, bool gainedCopyFlag) {
     // Writes through the image are not followed into the buffer behind it.
     noteWholeWrite(parent);
   }
+  memory.device.object = object;
+  memory.device.isHiddenFromHost = (flags & kHostAccessFlags) != 0;
   if (parent && !description.image) {
-    description.allocation = parent->description.allocation;
-    description.parent = {query<size_t>(next.clGetMemObjectInfo, object, CL_MEM_OFFSET), parent->description.size,
-                          parent->description.access};
-    memory.storage = parent->storage;
+    makePartOf(*parent, memory);
   } else {
     addStorage(memory, isUnwritten, parent ? parent->storage->gainedCopyFlag : gainedCopyFlag);
   }
-  memory.device.object = object;
   memory.device.size = description.size;
-  memory.device.isHiddenFromHost =
-      (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)) != 0;
 
   recording::check(next.clSetMemObjectDestructorCallback(object, forgetObject, nullptr), "following a memory object");
   const auto lock = lockState();

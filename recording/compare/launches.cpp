@@ -138,19 +138,27 @@ void LaunchComparer::compareValues(const Launch& one, const Launch& other, Launc
 
 void LaunchComparer::compareMemory(const Launch& one, const Launch& other, LaunchDifference& found) {
   for (size_t index = 0; index < one.memory.size(); ++index) {
-    const auto snapshotOf = [&](const Launch& launch) -> const Snapshot& {
-      return found.stage == Stage::Before ? launch.memory[index].before : launch.result->after[index];
-    };
-    if (snapshotOf(one) == snapshotOf(other)) continue;
-    if (first_.manifest().hashesOnly || second_.manifest().hashesOnly) {
-      found.isOfHashes = true;
-      found.differences.push_back({fmt::format("{} differs, by its hash", memoryName(one, index))});
-      continue;
-    }
-    const auto difference = compareElements(subjects_.ofMemory(one, index), first_.load(one, index, snapshotOf(one)),
-                                            second_.load(other, index, snapshotOf(other)), terms_);
-    if (difference) found.differences.push_back(*difference);
+    std::optional<Difference> difference = compareContents(one, other, index, found.stage);
+    if (!difference) continue;
+    // What write-only memory held is no input, and is often a host array that was never filled.
+    const bool isOverwritten = found.stage == Stage::Before && one.memory[index].access == Access::WriteOnly &&
+                               one.succeeded() && other.succeeded() &&
+                               !compareContents(one, other, index, Stage::After);
+    if (isOverwritten) continue;
+    found.differences.push_back(std::move(*difference));
+    found.isOfHashes = hasOnlyHashes();
   }
+}
+
+std::optional<Difference> LaunchComparer::compareContents(const Launch& one, const Launch& other, size_t memory,
+                                                          Stage stage) {
+  const auto snapshotOf = [&](const Launch& launch) -> const Snapshot& {
+    return stage == Stage::Before ? launch.memory[memory].before : launch.result->after[memory];
+  };
+  if (snapshotOf(one) == snapshotOf(other)) return std::nullopt;
+  if (hasOnlyHashes()) return Difference{fmt::format("{} differs, by its hash", memoryName(one, memory))};
+  return compareElements(subjects_.ofMemory(one, memory), first_.load(one, memory, snapshotOf(one)),
+                         second_.load(other, memory, snapshotOf(other)), terms_);
 }
 
 }  // namespace clscope::recording

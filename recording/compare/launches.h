@@ -33,6 +33,9 @@ class LaunchComparer {
   std::vector<Difference> compareSizes(const Launch& one, const Launch& other) const;
   void compareValues(const Launch& one, const Launch& other, LaunchDifference& found);
   void compareMemory(const Launch& one, const Launch& other, LaunchDifference& found);
+  std::optional<Difference> compareContents(const Launch& one, const Launch& other, size_t memory,
+                                            LaunchDifference::Stage stage);
+  bool hasOnlyHashes() const { return first_.manifest().hashesOnly || second_.manifest().hashesOnly; }
 
   const Recording& first_;
   const Recording& second_;

@@ -72,6 +72,11 @@ void pairBy(Key key, std::vector<Candidate>& first, std::vector<Candidate>& seco
   }
 }
 
+/// Libraries launch more kernels of their own on one device than on another, which shifts the numbers of the rest.
+bool areChosenByKernel(const Selection& one, const Selection& other) {
+  return one.last == 0 && other.last == 0 && !(one.kernel.empty() && other.kernel.empty());
+}
+
 }  // namespace
 
 bool isConcurrent(const Recording& recording) {
@@ -84,6 +89,8 @@ std::vector<LaunchPair> pairLaunches(const Recording& first, const Recording& se
   std::vector<Candidate> others = candidatesOf(second, first);
   if (isConcurrent(first) || isConcurrent(second)) {
     for (const Key likeness : kLikenesses) pairBy(likeness, ones, others);
+  } else if (areChosenByKernel(first.manifest().selection, second.manifest().selection)) {
+    pairBy(kLikenesses.back(), ones, others);
   } else {
     for (Candidate& one : ones) one.partner = second.find(one.launch->number);
     for (Candidate& other : others) other.partner = first.find(other.launch->number);

@@ -15,6 +15,7 @@ namespace clscope::recording {
 struct DeviceMemory {
   cl_mem object = nullptr;
   void* svm = nullptr;
+  uint64_t offset = 0;  ///< In a buffer.
   uint64_t size = 0;
   std::optional<std::array<size_t, 3>> imageRegion;
   bool isHiddenFromHost = false;  ///< By one of the CL_MEM_HOST_* flags.

@@ -185,3 +185,20 @@ def test_what_agrees(changes):
 def test_mistakes(changes, words, complaint):
     run = changes(*words)
     assert (run.status, complaint in run.stderr) == (2, True), run.stderr
+
+
+def test_kernels_pair_in_order_when_other_launches_shift_their_numbers(clscope):
+    script = """
+        import os
+        from prelude import *
+        program = cl.Program(ctx, "kernel void library() {} kernel void mine(global int* a) { ++*a; }").build()
+        values = buffer(np.zeros(1, np.int32))
+        for _ in range(2):
+            for _ in range(int(os.environ["PASSES"])):
+                program.library(queue, (1,), None)
+            program.mine(queue, (1,), None, values)
+    """
+    for folder, passes, flags in (("one", "1", ()), ("two", "2", ()), ("narrow", "2", ("--kernel", "m*"))):
+        record(clscope, folder, script, *flags, env={"PASSES": passes})
+    assert "the kernel is 'mine' in A and 'library' in B" in clscope("diff", "one", "two").stdout
+    assert clscope("diff", "one", "narrow").stdout == "the recordings agree in 2 launches\n"

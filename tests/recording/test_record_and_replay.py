@@ -235,3 +235,17 @@ def test_device_options_come_back_in_the_replay(clscope):
     assert (
         "a[0] is 8 in the recording and 16 in the replay" in clscope("replay", "narrow", "--sub-group-size=16").stdout
     )
+
+
+def test_a_long_recording_shows_progress_on_a_terminal(clscope):
+    script = """
+        import time
+        from prelude import *
+        idle = cl.Program(ctx, "kernel void idle() {}").build().idle
+        for pause in (2.1, 0):
+            idle(queue, (1,), None)
+            time.sleep(pause)
+    """
+    words = ["record", "-o", "long", "--", sys.executable, str(clscope.write("script.py", script))]
+    shown = pexpect.spawn(str(LAUNCHER), words, env=clscope.environment, cwd=clscope.folder, timeout=TIME_LIMIT).read()
+    assert b"recorded so far" in shown and b"recorded 2 launches in long" in shown

@@ -42,7 +42,7 @@ def test_a_launch_that_hangs_is_there_after_a_kill(clscope, steps):
 
 
 def test_a_full_disk_ends_the_recording_and_not_the_program(clscope, steps):
-    limited = ["sh", "-c", 'ulimit -f 40; trap "" XFSZ; exec "$0" 200', steps]
+    limited = ["sh", "-c", 'ulimit -f 40; exec "$0" 200', steps]
     run = record(clscope, "full", limited, "--engine", "interpreter", status=2)
     assert run.stdout == "200\n" and "cannot write" in run.stderr
     replayed = clscope("replay", "full")

@@ -43,6 +43,9 @@ def find_a_bug_and_hit_a_breakpoint(clscope, succeed, launcher, python):
     commands = ["--batch", "--error-exitcode=0", "-ex", "break 18 item 5", "-ex", "continue"]
     shown = succeed(launcher, "debug", *commands, "--", python, "script.py")
     assert "Breakpoint 1, overrun at kernels.py:18, work-item (5,0,0)" in shown
+    succeed(launcher, "record", "-o", "recording", "--", python, "script.py")
+    replayed = clscope.execute(launcher, "replay", "recording")
+    assert (replayed.status, replayed.stderr.count("kernels.py:18:")) == (86, 1)
     assert "--clscope" in succeed(python, "-m", "pytest", "--help")
 
 

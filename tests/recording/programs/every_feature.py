@@ -65,6 +65,8 @@ def sub_buffers_and_aliases():
     add(queue, (64,), None, whole[512:], whole[:512], np.int32(1))
     add(queue, (64,), None, whole[512:768], whole, np.int32(2))
     add(queue, (256,), (64,), whole, whole, np.int32(3))
+    add(queue, (64,), None, whole[:256], buffer()[512:], np.int32(5))
+    add(queue, (32,), None, whole[512:768], whole[:128], np.int32(6))
     add(queue, (16,), None, whole, whole, np.int32(4), global_offset=(100,))
     return total(whole)
 
@@ -94,7 +96,10 @@ def host_memory():
     view.base.release(queue)
     add(queue, (100,), None, hidden, mapped, np.int32(1))
     add(queue, (100,), None, shared, hidden, np.int32(1))
-    return total(shared)
+    never_filled = np.frombuffer(bytearray(os.urandom(ramp.nbytes)), np.int32)
+    output = cl.Buffer(ctx, flags.WRITE_ONLY | flags.USE_HOST_PTR, hostbuf=never_filled)
+    add(queue, (256,), None, output, shared, np.int32(1))
+    return total(output)
 
 
 def structs():
