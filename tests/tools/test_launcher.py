@@ -132,6 +132,8 @@ def test_help_manual_and_docs_list_every_flag(clscope):
         ("clscope run --eng\tint", "--engine interpreter"),
         ("clscope run --suppressions kno", "known.supp"),
         ("clscope run --fast -- printen", "-- printenv"),
+        ("clscope replay --deb", "--debug"),
+        ("clscope diff /us", "/usr/"),
     ],
 )
 def test_bash_completion(clscope, typed, completed):
