@@ -19,6 +19,7 @@ add_subdirectory(debugger)
 add_subdirectory(icd)
 add_subdirectory(recorder)
 add_subdirectory(tools)
+clscope_enforce_layers(clscope_product)
 
 include(cmake/PrecompiledHeaders.cmake)
 
