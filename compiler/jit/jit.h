@@ -42,11 +42,4 @@ std::shared_ptr<const CompiledKernel> compile(const PreparedKernel& kernel, cons
 std::shared_ptr<const CompiledKernel> loadCached(const PreparedKernel& kernel, const Specialisation& specialisation,
                                                  CodeStyle style, std::span<const abi::HostFunction> hostFunctions);
 
-/// Compiles code for this launch block that runs one work-item at a time, in the interpreter's order.
-inline std::shared_ptr<const CompiledKernel> compileScalar(const PreparedKernel& kernel,
-                                                           const abi::LaunchHeader& launchBlock,
-                                                           std::span<const abi::HostFunction> hostFunctions) {
-  return compile(kernel, Specialiser(kernel.layout).observe(launchBlock, false), {.lanes = 1}, hostFunctions);
-}
-
 }  // namespace clscope::compiler

@@ -7,18 +7,13 @@
 #include "runtime/commands/command_checks.h"
 #include "runtime/findings/recorded_host.h"
 #include "runtime/launch/kernel_code.h"
+#include "runtime/launch/launch_block.h"
 #include "runtime/memory/transfer.h"
 #include "support/side_stack.h"
 #include "support/trace.h"
 
 namespace clscope::runtime {
 namespace {
-
-const Region* regionOf(const Argument& argument) {
-  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) return buffer->region.get();
-  if (const auto* image = std::get_if<ImageArgument>(&argument)) return image->region.get();
-  return nullptr;
-}
 
 /// Empty unless an argument covers the whole allocation, so that its byte offsets are the allocation's.
 std::string_view argumentName(const Launch& launch, const Allocation& allocation) {

@@ -29,7 +29,6 @@ struct Reports {
   ForkSafeMutex mutex;
   std::set<std::string> seen;
   std::vector<KeptFinding> kept;
-  std::function<void(const Finding&)> printer;
   std::map<std::string, unsigned> debuggerStops;
   pid_t quietProcess = 0;
   std::set<std::string> unwritable;
@@ -106,14 +105,11 @@ void publish(const Finding& finding) {
 
   std::unique_lock lock(reports().mutex);
   reports().kept.push_back(kept);
-  const auto printer = reports().printer;
   const bool isQuiet = reports().quietProcess == getpid();
   lock.unlock();
 
   const bool isLogged = !settings().logFile.empty() && append(settings().logFile, kept.text);
-  if (printer) {
-    printer(finding);
-  } else if (!isLogged && !isQuiet) {
+  if (!isLogged && !isQuiet) {
     writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream()), stop));
   }
 }
@@ -188,11 +184,6 @@ void openReports() {
 
 void writeLog(std::string_view text) {
   if (settings().logFile.empty() || !append(settings().logFile, text)) writeAll(terminalStream(), text);
-}
-
-void setFindingPrinter(std::function<void(const Finding&)> printer) {
-  const std::lock_guard lock(reports().mutex);
-  reports().printer = std::move(printer);
 }
 
 void keepFindingsQuiet() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,9 +22,6 @@ void openReports();
 
 /// Writes where findings are printed: to --log, else to stdout under --batch, else to stderr.
 void writeLog(std::string_view text);
-
-/// Has `printer` called for each new finding instead of printing it on the terminal. An empty function undoes that.
-void setFindingPrinter(std::function<void(const Finding&)> printer);
 
 /// Stops this process, but not its children, from printing findings on the terminal.
 void keepFindingsQuiet();

@@ -42,7 +42,7 @@ LaunchCopy::LaunchCopy(const Launch& launch, std::vector<WrittenRange> ranges)
 
 Launch LaunchCopy::make(bool isLast) {
   Launch copy = launch_;
-  copy.wantsFootprint = false;
+  copy.wantsFootprint = copy.wantsProvedFootprint = false;
   for (size_t i = 0; i < ranges_.size(); ++i) {
     const WrittenRange& range = ranges_[i];
     const size_t size = range.end - range.begin;
