@@ -5,6 +5,7 @@
 #include "debugger/debugger.h"
 #include "icd/errors.h"
 #include "runtime/findings/cells.h"
+#include "runtime/findings/python_stack.h"
 #include "runtime/findings/reports.h"
 #include "runtime/launch/mode.h"
 #include "support/settings.h"
@@ -47,6 +48,10 @@ void clscope_keep_findings_quiet() { runtime::keepFindingsQuiet(); }
 
 void clscope_add_cell(const char* codeName, const char* name, const char* text) {
   icd::guarded(__func__, [&] { runtime::addCell(codeName, name, text); });
+}
+
+bool clscope_is_pyopencl_code(const char* file) {
+  return runtime::isPyopenclInvoker(file) || runtime::isPyopenclFile(file);
 }
 
 void clscope_stop_at_next_launch(bool stop) { debugger::stopAtNextLaunch(stop); }

@@ -13,9 +13,6 @@
 namespace clscope::runtime {
 namespace {
 
-/// pyopencl's generated code for setting a kernel's arguments. Newer versions wrap its name in "<generated: '...'>".
-bool isInvoker(const std::string& file) { return file.starts_with('<') && file.find("pyopencl") != std::string::npos; }
-
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxFrames = 32;
@@ -32,8 +29,8 @@ bool isInPackage(const std::string& file, const std::string& package, const char
 }  // namespace
 
 bool isLibraryFrame(const HostFrame& frame) {
-  return isInvoker(frame.file) || isPyopenclFile(frame.file) || isInPackage(frame.file, "pytools", "py_codegen.py") ||
-         isInPackage(frame.file, "clscope", "_library.py");
+  return isPyopenclInvoker(frame.file) || isPyopenclFile(frame.file) ||
+         isInPackage(frame.file, "pytools", "py_codegen.py") || isInPackage(frame.file, "clscope", "_library.py");
 }
 
 HostStack HostStack::capture() {

@@ -168,4 +168,9 @@ std::shared_ptr<const HostStack::Capture> capturePythonStack(size_t maxFrames) {
   return shared;
 }
 
+bool isPyopenclInvoker(const std::string& file) {
+  // Newer versions wrap "<pyopencl invoker ...>" in "<generated: '...'>".
+  return file.starts_with('<') && file.find("pyopencl") != std::string::npos;
+}
+
 }  // namespace clscope::runtime

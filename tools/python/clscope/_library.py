@@ -36,6 +36,7 @@ def library() -> ctypes.CDLL:
     path = (launchers / "clscope.icd").read_text().rstrip("\n") if launchers else installed_file("lib/libclscope.so")
     icd = ctypes.CDLL(str(path))
     icd.clscope_platform.restype = ctypes.c_void_p
+    icd.clscope_is_pyopencl_code.restype = ctypes.c_bool
     return icd
 
 

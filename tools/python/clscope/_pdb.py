@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import pdb
 from types import FrameType
 from typing import Any
@@ -9,14 +11,16 @@ from typing import Any
 from clscope._library import Mode, library, override_mode
 
 
+@functools.cache
+def is_pyopencl_code(file: str) -> bool:
+    return bool(library().clscope_is_pyopencl_code(os.fsencode(file)))
+
+
 def runs_for_pyopencl(frame: FrameType | None) -> bool:
     """Whether the frame is pyopencl's or its generated code's, or was called by one of those, as numpy's are."""
-    while frame is not None:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package == "pyopencl" or "pyopencl invoker" in frame.f_code.co_filename:
-            return True
+    while frame is not None and not is_pyopencl_code(frame.f_code.co_filename):
         frame = frame.f_back
-    return False
+    return frame is not None
 
 
 class KernelPdb(pdb.Pdb):
