@@ -7,7 +7,7 @@ import pexpect
 import pytest
 from jupyter_client.manager import KernelManager
 
-from support.launcher import TIME_LIMIT
+from support.launcher import TIME_LIMIT, read_findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -32,12 +32,13 @@ def test_context_findings_and_fast_blocks(clscope):
         (finding,) = clscope.findings()
         print(json.dumps([platforms, in_fast_block, dataclasses.asdict(finding), str(finding)]))
     """
-    run = clscope.execute(sys.executable, clscope.write("script.py", script))
+    run = clscope.execute(sys.executable, clscope.write("script.py", script), env={"CLSCOPE_REPORT": "report"})
     platforms, in_fast_block, finding, text = json.loads(run.stdout)
     assert (run.status, platforms, in_fast_block) == (0, ["Portable Computing Language"], 0)
     assert (finding["kind"], finding["location"]["file"]) == ("out-of-bounds", "kernels.py")
     assert finding["work_item"] == {"global_id": [7, 0, 0], "local_id": [3, 0, 0], "group_id": [1, 0, 0]}
     assert finding["host_stack"] == [{"file": "script.py", "line": 8, "function": "<module>"}]
+    assert finding.keys() - {"text"} == read_findings(clscope.folder / "report")[0].keys()
     assert run.stderr == text + "\n"
 
 

@@ -53,8 +53,11 @@ class Finding:
     count: int
     location: Location
     work_item: WorkItem | None
+    global_size: tuple[int, ...] | None
+    local_size: tuple[int, ...] | None
     related: tuple[RelatedPlace, ...]
     host_stack: tuple[HostFrame, ...]
+    created_at: tuple[HostFrame, ...]
     text: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -65,17 +68,28 @@ def _work_item(ids: dict[str, list[int]] | None) -> WorkItem | None:
     return WorkItem(tuple(ids["global"]), tuple(ids["local"]), tuple(ids["group"])) if ids else None
 
 
+def _sizes(sizes: list[int] | None) -> tuple[int, ...] | None:
+    return tuple(sizes) if sizes else None
+
+
+def _frames(frames: list[dict[str, Any]]) -> tuple[HostFrame, ...]:
+    return tuple(HostFrame(**frame) for frame in frames)
+
+
 def _finding(record: dict[str, Any], text: str) -> Finding:
     plain = ("kind", "detail", "severity", "message", "hint", "kernel", "launch", "count")
     return Finding(
         **{name: record[name] for name in plain},
         location=Location(**record["location"]),
         work_item=_work_item(record["work_item"]),
+        global_size=_sizes(record["global_size"]),
+        local_size=_sizes(record["local_size"]),
         related=tuple(
             RelatedPlace(place["message"], Location(**place["location"]), _work_item(place["work_item"]))
             for place in record["related"]
         ),
-        host_stack=tuple(HostFrame(**frame) for frame in record["host_stack"]),
+        host_stack=_frames(record["host_stack"]),
+        created_at=_frames(record["created_at"]),
         text=text.rstrip("\n"),
     )
 
