@@ -1,7 +1,9 @@
-"""Installs the wheel and the .deb outside the checkout, and uses them."""
+"""Makes the packages, installs the wheel and the .deb outside the checkout, and uses them."""
 
+import json
 import os
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -70,6 +72,13 @@ def test_deb(clscope, succeed, packages):
     find_a_bug_and_hit_a_breakpoint(clscope, succeed, root / "usr/bin/clscope", sys.executable)
     succeed(*dpkg, "--remove", "clscope")
     assert list(root.glob("etc/OpenCL/vendors/*")) + list(root.glob("usr/**/*")) == []
+
+
+def test_the_extension_has_the_launchers_version_and_its_code(clscope, packages):
+    with ZipFile(packages[".vsix"]) as archive:
+        package = json.loads(archive.read("extension/package.json"))
+        assert b"exports.activate" in archive.read(f"extension/{package['main']}")
+    assert clscope("--version").stdout == f"clscope {package['version']}\n"
 
 
 def test_cmake_install_registers_the_platform_after_the_default(clscope, succeed):

@@ -18,5 +18,6 @@ auditwheel repair --zip-compression-level 3 --wheel-dir "$output" "$scratch"/*.w
 
 cpack --config "$build/CPackConfig.cmake" -B "$scratch" >/dev/null
 mv "$scratch"/*.deb "$output"
-python tools/packaging/make_vsix.py "$output"
+version=$("$build/bin/clscope" --version)
+python tools/packaging/make_vsix.py "$output" "${version#clscope }"
 ls "$output"/*

@@ -1,4 +1,7 @@
-"""Packs the VS Code extension into the folder given. A .vsix is a zip file with two manifests."""
+"""usage: make_vsix.py FOLDER VERSION
+
+Packs the VS Code extension. A .vsix is a zip file with two manifests.
+"""
 
 import json
 import sys
@@ -30,12 +33,13 @@ MANIFEST = """<?xml version="1.0" encoding="utf-8"?>
 
 
 def main() -> None:
-    package = json.loads((EXTENSION / "package.json").read_text())
-    with ZipFile(Path(sys.argv[1], "{name}-{version}.vsix".format(**package)), "w", ZIP_DEFLATED) as archive:
+    folder, version = sys.argv[1:]
+    package = json.loads((EXTENSION / "package.json").read_text()) | {"version": version}
+    with ZipFile(Path(folder, f"{package['name']}-{version}.vsix"), "w", ZIP_DEFLATED) as archive:
         archive.writestr("[Content_Types].xml", CONTENT_TYPES)
         archive.writestr("extension.vsixmanifest", MANIFEST.format(**package))
-        for file in sorted(EXTENSION.iterdir()):
-            archive.write(file, f"extension/{file.name}")
+        archive.writestr("extension/package.json", json.dumps(package, indent=2))
+        archive.write(EXTENSION / package["main"], f"extension/{package['main']}")
 
 
 if __name__ == "__main__":
