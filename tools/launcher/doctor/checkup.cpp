@@ -6,7 +6,10 @@
 
 namespace clscope::launcher {
 
-void Checkup::heading(std::string_view text) { fmt::print("{}\n", paint_(Style::Bold, printable(text))); }
+void Checkup::heading(std::string_view text) {
+  isSectionEmpty_ = true;
+  fmt::print("{}\n", paint_(Style::Bold, printable(text)));
+}
 
 void Checkup::problem(std::string_view text, std::string_view fix) {
   ++problemCount_;
@@ -15,6 +18,7 @@ void Checkup::problem(std::string_view text, std::string_view fix) {
 }
 
 void Checkup::line(Style style, std::string_view label, std::string_view text) {
+  isSectionEmpty_ = false;
   fmt::print("  {} {}\n", paint_(style, fmt::format("{:<7}", label)), printable(text));
 }
 

@@ -16,6 +16,7 @@ class Checkup {
   void note(std::string_view text) { line(Style::Cyan, "note", text); }
   void problem(std::string_view text, std::string_view fix);
 
+  bool isSectionEmpty() const { return isSectionEmpty_; }
   unsigned problemCount() const { return problemCount_; }
 
  private:
@@ -23,6 +24,7 @@ class Checkup {
 
   Painter paint_ = Painter::forStream(STDOUT_FILENO);
   unsigned problemCount_ = 0;
+  bool isSectionEmpty_ = true;
 };
 
 }  // namespace clscope::launcher

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "recording/driver/driver.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "tools/launcher/doctor/probe.h"
@@ -16,18 +16,12 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
 /// pyopencl takes an index, else a case-blind part of a name. An empty choice stands for the first.
 std::vector<size_t> matchesOf(std::string_view choice, const Names& names) {
   std::vector<size_t> matches;
   for (size_t index = 0; index < names.size(); ++index) {
     if (choice.empty() || choice == std::to_string(index)) return {index};
-    if (lowerCase(names[index]).find(lowerCase(choice)) != std::string::npos) matches.push_back(index);
+    if (recording::containsCaseBlind(names[index], choice)) matches.push_back(index);
   }
   return matches;
 }

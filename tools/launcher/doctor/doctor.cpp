@@ -57,6 +57,7 @@ void examineVariables(Checkup& checkup) {
     checkup.note("NVIDIA's loader finds nothing there unless the folder's name ends in '/'");
   }
   examineOwnVariables(checkup);
+  if (checkup.isSectionEmpty()) checkup.ok("none that concerns OpenCL is set");
 }
 
 void examinePlatforms(const std::string& loader, Checkup& checkup) {
