@@ -62,11 +62,22 @@ def module_clscope(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def host(tmp_path_factory):
+def compile_program(tmp_path_factory):
+    """Compiles a C or C++ file, and gives the result's path. Without flags it is linked to the OpenCL loader."""
+
+    def compile_(source, *flags):
+        output = tmp_path_factory.mktemp("program") / source.stem
+        compiler = "clang-22" if source.suffix == ".c" else "clang++-22"
+        subprocess.run([compiler, "-g", source, "-o", output, *(flags or ["-lOpenCL"])], check=True)
+        return output
+
+    return compile_
+
+
+@pytest.fixture(scope="session")
+def host(compile_program):
     """A C program that runs the kernels of a file. It starts much sooner than Python does."""
-    executable = tmp_path_factory.mktemp("host") / "host"
-    subprocess.run(["clang-22", "-g", ROOT / "tests/tools/programs/host.c", "-lOpenCL", "-o", executable], check=True)
-    return executable
+    return compile_program(ROOT / "tests/tools/programs/host.c")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Programs in C and C++, and other drivers in the same process."""
 
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,15 +11,9 @@ from support import FINDINGS_STATUS, LIBRARY
 PROGRAMS = Path(__file__).parent / "programs"
 
 
-def build(folder, compiler, source):
-    program = folder / Path(source).stem
-    subprocess.run([compiler, "-g", PROGRAMS / source, "-o", program, "-lOpenCL"], check=True)
-    return program
-
-
 @pytest.fixture(scope="module")
-def c_program(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("c"), "clang-22", "sum.c")
+def c_program(compile_program):
+    return compile_program(PROGRAMS / "sum.c")
 
 
 def test_a_c_program_that_asks_for_a_gpu_runs_silently(clscope, c_program):
@@ -52,8 +45,8 @@ def test_leaks_are_listed_only_on_request(clscope, c_program):
     assert "clCreateBuffer" in finding["location"]["text"]
 
 
-def test_a_cpp_program_runs_and_its_static_objects_are_no_leak(clscope):
-    run = clscope.run([build(clscope.folder, "clang++-22", "squares.cc")], "--checks", "leak")
+def test_a_cpp_program_runs_and_its_static_objects_are_no_leak(clscope, compile_program):
+    run = clscope.run([compile_program(PROGRAMS / "squares.cc")], "--checks", "leak")
     assert (run.status, run.stdout, run.stderr) == (0, "1 4 9 16 ", "")
 
 

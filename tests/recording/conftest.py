@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,18 +6,8 @@ from recordings import PROGRAMS
 
 
 @pytest.fixture(scope="session")
-def compile_c(tmp_path_factory):
-    def compile_c(name, *flags):
-        output = tmp_path_factory.mktemp("programs") / Path(name).stem
-        subprocess.run(["clang-22", "-g", PROGRAMS / name, "-o", output, *(flags or ["-lOpenCL"])], check=True)
-        return output
-
-    return compile_c
-
-
-@pytest.fixture(scope="session")
-def steps(compile_c):
-    return compile_c("steps.c")
+def steps(compile_program):
+    return compile_program(PROGRAMS / "steps.c")
 
 
 @pytest.fixture

@@ -208,8 +208,8 @@ def test_a_binary_has_its_source_once_it_was_built_under_the_recorder(clscope):
     assert "as recorded" in clscope("replay", "blind", *POCL).stdout
 
 
-def test_launches_from_callbacks_clones_and_failed_events(clscope, compile_c):
-    program = [compile_c("callbacks.c"), "fail"]
+def test_launches_from_callbacks_clones_and_failed_events(clscope, compile_program):
+    program = [compile_program(PROGRAMS / "callbacks.c"), "fail"]
     for folder, flags in (("pocl", POCL), ("ours", ())):
         assert record(clscope, folder, program, *flags).stdout == "111\n"
         launches = entries(clscope.folder / folder, "launch")

@@ -10,7 +10,7 @@ import sys
 import time
 
 import pytest
-from recordings import POCL, edit, entries, files_in, record
+from recordings import POCL, PROGRAMS, edit, entries, files_in, record
 
 from support import FINDINGS_STATUS, LAUNCHER, ROOT
 from support.launcher import TIME_LIMIT
@@ -60,8 +60,8 @@ def test_a_folder_that_holds_something_is_left_alone(clscope, steps):
     assert files_in(notes.parent) == [notes] and notes.read_text() == "mine"
 
 
-def test_no_recording_is_left_empty(clscope, steps, compile_c):
-    shim = compile_c("loader_without_layers.c", "-shared")
+def test_no_recording_is_left_empty(clscope, steps, compile_program):
+    shim = compile_program(PROGRAMS / "loader_without_layers.c", "-shared")
     for program, flags, status, reason in (
         (["env", f"LD_PRELOAD={shim}", steps, 1], POCL, 2, "cannot load layers.*\n.*ocl-icd.*LD_LIBRARY_PATH"),
         ([steps, 0], (), 2, "launched no kernel"),

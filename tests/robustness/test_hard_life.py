@@ -27,11 +27,8 @@ BUG_THEN_SPIN = """
 
 
 @pytest.fixture(scope="module")
-def scenes(tmp_path_factory):
-    program = tmp_path_factory.mktemp("scenes") / "hard_life"
-    source = Path(__file__).with_name("programs") / "hard_life.c"
-    subprocess.run(["clang-22", "-g", source, "-lOpenCL", "-pthread", "-o", program], check=True)
-    return program
+def scenes(compile_program):
+    return compile_program(Path(__file__).with_name("programs") / "hard_life.c", "-lOpenCL", "-pthread")
 
 
 @pytest.fixture
