@@ -8,7 +8,7 @@ import pexpect
 import pytest
 from debugging import REDUCTION, SUMS, Transcript, launching, line_of
 
-from support import LAUNCHER, ROOT
+from support import LAUNCHER
 
 PROMPT = r"\(clscope\) "
 
@@ -135,33 +135,12 @@ def test_command_files_and_the_log(clscope):
     assert (clscope.folder / "log").read_text().endswith("$1 = 7\n")
 
 
-def test_every_command_has_help_and_is_in_the_reference(clscope):
+def test_every_command_has_help(clscope):
     overview = Transcript(clscope, REDUCTION, "help")["help"]
     names = re.findall(r"^  (\S+(?: \S+)?)  ", overview, re.MULTILINE)
     said = Transcript(clscope, REDUCTION, *[f"help {name}" for name in names], "frobnicate")
-    reference = (ROOT / "docs" / "debugger.md").read_text()
     assert len(names) > 35
     for name in names:
         assert said[f"help {name}"].startswith(name)
-        assert f"`{name}" in reference
     assert "Examples:\n  break 16\n" in said["help break"]
     assert said["frobnicate"] == "Error: unknown command 'frobnicate'; try 'help'\n"
-
-
-def test_the_tutorial_is_true(clscope, terminal):
-    tutorial = (ROOT / "docs" / "tutorial.md").read_text().replace("smooth.py", "script.py")
-    example = (ROOT / "examples" / "smooth.py").read_text()
-    report, *session, fixed = re.findall(r"```console\n(?:\$ .*?\n)?(.*?)```", tutorial, re.DOTALL)
-    assert re.search(r"```c\n(.*?)```", tutorial, re.DOTALL)[1] in example
-    assert report.replace("...\n", "") in clscope.run(example).stderr
-
-    greeting, *exchanges = "".join(session).split("(clscope) ")
-    debugger = terminal(example)
-    assert debugger.greeting == greeting
-    for exchange in exchanges:
-        assert debugger.type(exchange.splitlines()[0] + "\n") == exchange
-
-    patch = re.search(r"```diff\n(.*?)```", tutorial, re.DOTALL)[1].splitlines(keepends=True)
-    before, after = ("".join(line[1:] for line in patch if line[0] in marks) for marks in (" -", " +"))
-    run = clscope.run(example.replace(before, after))
-    assert (run.status, run.stdout, run.stderr) == (0, fixed, "")

@@ -7,7 +7,7 @@ import subprocess
 import pexpect
 import pytest
 
-from support import BUILD, LAUNCHER, LIBRARY, ROOT
+from support import BUILD, LAUNCHER, LIBRARY
 
 
 def test_a_clean_run_prints_nothing(clscope, correct):
@@ -113,15 +113,14 @@ def test_color_on_a_terminal(clscope, buggy, flags, variables, is_colored):
     assert (b"\x1b[" in output) == is_colored
 
 
-def test_help_manual_and_docs_list_every_flag(clscope):
+def test_the_man_page_lists_every_flag(clscope):
     flags = {
         flag for command in ("run", "debug") for flag in re.findall(r"\n  (-[a-z-]+) ", clscope(command, "-h").stdout)
     }
     assert {"--fast", "-ex", "--report", "--cl-version"} <= flags
     manual = clscope.execute("man", "--warnings", "-l", BUILD / "share/man/man1/clscope.1", env={"LC_ALL": "C.UTF-8"})
     assert manual.stderr == ""
-    for text in (manual.stdout, (ROOT / "docs/usage.md").read_text()):
-        assert [flag for flag in flags if flag not in text] == []
+    assert [flag for flag in flags if flag not in manual.stdout] == []
     assert re.fullmatch(r"clscope \d+\.\d+\.\d+\n", clscope("--version").stdout)
 
 

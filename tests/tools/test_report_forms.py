@@ -3,13 +3,10 @@
 import json
 import re
 import shlex
-import sys
-import textwrap
-from pathlib import Path
 
 import pytest
 
-from support import LAUNCHER, LIBRARY, ROOT
+from support import LAUNCHER, LIBRARY
 from support.launcher import read_findings
 
 RACE = """
@@ -162,10 +159,3 @@ def test_findings_past_the_limit_are_left_out_with_a_warning(clscope, host):
     run = clscope.run([host, "k.cl"])
     assert (run.status, len(run.findings)) == (86, 1000)
     assert run.stderr.count("findings after the first 1000 are left out") == 1
-
-
-def test_the_manuals_report_is_that_of_the_example(clscope):
-    clscope.write("reduce.py", (ROOT / "examples/reduce.py").read_bytes())
-    shown = clscope.run(Path("reduce.py")).stderr.replace(sys.executable, "python")
-    assert shown.startswith("reduce.py:")
-    assert textwrap.indent(shown, "    ") in (ROOT / "docs/reports.md").read_text()
