@@ -38,7 +38,9 @@ def measure(device: str, folder: Path, launches: int, buffer_bytes: int) -> dict
     """Runs the workload plainly, then leaves its recordings in `folder`, as `hashes` and `full`."""
     plain, choice = DEVICES[device]
     workload = [sys.executable, "-B", HERE / "recorded_workloads.py", launches, buffer_bytes]
-    execute(*plain, *workload[:-2], 2, 256)  # Fills the driver's cache, so that no run holds a compiler's memory.
+    # Fills the driver's cache for both sets of build options, so that no measured run holds a compiler's memory.
+    for command in (plain, [LAUNCHER, "record", "-o", folder / "first", *choice, "--"]):
+        execute(*command, *workload[:-2], 2, 256)
     commands: dict[str, Sequence[object]] = {
         "plain": plain,
         "hashes": [LAUNCHER, "record", "-o", folder / "hashes", "--hashes", *choice, "--"],

@@ -7,7 +7,6 @@
 namespace clscope::recorder {
 namespace {
 
-using recording::check;
 using recording::create;
 
 constexpr std::string_view kStep = "holding a launch back";

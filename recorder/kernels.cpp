@@ -84,10 +84,10 @@ cl_int setSvmArgument(cl_kernel kernel, cl_uint index, const void* pointer) {
 cl_int setExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
   const cl_int code = next.clSetKernelExecInfo(kernel, name, size, value);
   if (code != CL_SUCCESS || name != CL_KERNEL_EXEC_INFO_SVM_PTRS) return code;
-  const auto* pointers = static_cast<const void* const*>(value);
+  const std::span pointers(static_cast<const void* const*>(value), size / sizeof(void*));
   attempt([&] {
-    Kernels::instance().change(
-        kernel, [&](KernelState& state) { state.svmPointers.assign(pointers, pointers + size / sizeof(void*)); });
+    Kernels::instance().change(kernel,
+                               [&](KernelState& state) { state.svmPointers.assign(pointers.begin(), pointers.end()); });
   });
   return code;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "recorder/likely_files.h"
 #include "runtime/findings/mapped_text.h"
 #include "support/text.h"
 
@@ -36,7 +37,7 @@ std::vector<recording::File> findOrigins(const recording::Program& program, cons
   const auto search = [&](const std::string& source) {
     const std::vector<std::string_view> lines = splitLines(source);
     runtime::MappedText text("", {lines.begin(), lines.end()});
-    text.search(candidates);
+    text.search(likelyFiles(source, candidates));
     for (const auto& [path, numbers] : text.usedLines()) {
       excerpts[path].lines = text.files().at(path);
       excerpts[path].used.insert(numbers.begin(), numbers.end());

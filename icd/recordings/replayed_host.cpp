@@ -101,7 +101,7 @@ const File* ReplayedHost::fileAt(const std::string& path) const {
 
 std::optional<std::string> ReplayedHost::findFile(const std::string& name) const {
   for (const recording::Unit& unit : launch_->program->units) {
-    const std::string path = (std::filesystem::path(unit.folder) / name).lexically_normal();
+    std::string path = (std::filesystem::path(unit.folder) / name).lexically_normal();
     if (fileAt(path) != nullptr) return path;
   }
   return std::nullopt;

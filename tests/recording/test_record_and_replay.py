@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import sys
 
 import pexpect
@@ -249,3 +250,21 @@ def test_a_long_recording_shows_progress_on_a_terminal(clscope):
     words = ["record", "-o", "long", "--", sys.executable, str(clscope.write("script.py", script))]
     shown = pexpect.spawn(str(LAUNCHER), words, env=clscope.environment, cwd=clscope.folder, timeout=TIME_LIMIT).read()
     assert b"recorded so far" in shown and b"recorded 2 launches in long" in shown
+
+
+def test_a_source_joined_from_files_is_found_among_many(clscope):
+    for number in range(20):
+        clscope.write(f"a{number}.cl", f"kernel void other(global int* out) {{ out[get_global_id(0)] = {number}; }}")
+    clscope.write("lib/common.cl", b"\xef\xbb\xbf// caf\xe9\r\nint beyond(global int* p) { return p[9]; }\r\n")
+    clscope.write("lib/main.cl", "kernel void joined(global int* out) {\n  out[get_global_id(0) + 5] = beyond(out);\n}")
+    script = """
+        import glob
+        from prelude import *
+        names = sorted(glob.glob("l*/*"))
+        source = "".join(open(name, encoding="utf-8-sig", errors="replace").read() for name in names)
+        cl.Program(ctx, source).build().joined(queue, (1,), None, buffer(np.zeros(1, np.int32)))
+    """
+    record(clscope, "joined", script)
+    shutil.rmtree(clscope.folder / "lib")
+    shown = clscope("replay", "joined").stderr
+    assert "lib/common.cl:2:" in shown and "lib/main.cl:2:" in shown
