@@ -101,7 +101,8 @@ void writeText(const TraceEvent& event) {
   std::string line = fmt::format("[{}] {}", event.category, event.name);
   const char* separator = ": ";
   for (const auto& [key, value] : event.details) {
-    std::visit([&](const auto& held) { line += fmt::format("{}{} {}", separator, key, held); }, value);
+    line.append(separator).append(key == "message" ? "" : std::string(key) + ' ');
+    std::visit([&](const auto& held) { line += fmt::to_string(held); }, value);
     separator = ", ";
   }
   // Some drivers leave a kernel's output in the C library's buffer.

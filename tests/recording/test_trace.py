@@ -57,6 +57,8 @@ def test_text_is_in_order_with_printf(clscope, command):
         "hello 2",
         "[transfer] clEnqueueReadBuffer: bytes 8",
     ]
+    finding = "[finding] out-of-bounds: read of a[2], but 'a' holds 2 ints, at script.py:3, launch 2"
+    assert (lines[lines.index("hello 2") + 1] == finding) == ("run" in command)
 
 
 def test_processes_share_one_trace(clscope, steps):
