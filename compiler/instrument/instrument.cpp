@@ -31,7 +31,9 @@ void addChecks(Emitter& emitter, ObjectTable& objects) {
   checkMemory(emitter, objects, operations);
   reportSynchronisation(emitter);
   watchForInterrupts(emitter, loops);
-  if (!isDebuggable) runPasses(entry, "adce");
+  // The more thorough pass takes time in proportion to the square of the blocks.
+  constexpr size_t kManyBlocks = 20'000;
+  if (!isDebuggable) runPasses(entry, entry.size() < kManyBlocks ? "adce" : "bdce");
 }
 
 }  // namespace

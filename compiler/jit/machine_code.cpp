@@ -24,7 +24,7 @@ using namespace llvm;
 /// The time that LLVM's optimising back end takes grows with the square of the code, and is seconds at this size.
 bool isHuge(const Module& module) {
   constexpr uint64_t kHuge = 40'000;
-  constexpr size_t kHugeBlock = 10'000;
+  constexpr size_t kHugeBlock = 20'000;
   uint64_t size = 0;
   for (const Function& function : module) {
     if (any_of(function, [](const BasicBlock& block) { return block.size() > kHugeBlock; })) return true;

@@ -11,7 +11,7 @@ Tuner::Code Tuner::choose(const Compile& compile) {
     best_.code = compileTimed(compile, first_);
     if (best_.code && first_.lanes == 0)
       untried_.assign(best_.code->alternatives().begin(), best_.code->alternatives().end());
-    constexpr double kCostOfOptimising = 10;
+    constexpr double kCostOfOptimising = 3;
     if (!untried_.empty() && untried_.front().optimisesHugeCode) secondsUntilChallenge_ *= kCostOfOptimising;
   } else if (!challenger_.code && !untried_.empty() && secondsUntilChallenge_ <= 0) {
     const compiler::CodeStyle style = untried_.front();

@@ -100,16 +100,25 @@ def test_memory_that_runs_out_at_any_point_gives_an_error(clscope, engine):
     # The compiler's stack alone takes 256 MiB of addresses.
     caps = [64 << 20, *range(256 << 20, 264 << 20, 1 << 19), 1 << 30]
     outcomes, _ = attempts(
-        clscope, "__import__('pyopencl.invoker')", *[f"(cap_memory({cap}), {launch})" for cap in caps], flags=("--engine", engine)
+        clscope,
+        "__import__('pyopencl.invoker')",
+        *[f"(cap_memory({cap}), {launch})" for cap in caps],
+        flags=("--engine", engine),
     )
     assert "OUT_OF_HOST_MEMORY" in outcomes[1]
     assert outcomes[-1] == "fine"
 
 
 LARGE_KERNELS = {
-    "table": (kernel("x = t[x + 299000];", "constant int t[] = {" + "".join(f"{n}," for n in range(300_000)) + "};"), 299001),
-    "conditions": (kernel("x = x > 0" + "".join(f" && x != {n + 2}" for n in range(500)) + " && (a[1] = 9) || a[2];"), 1),
-    "statements": (kernel("x = x * 3 % 1000003 ^ x >> 20;" * 3000), pow(3, 3000, 1000003)),
+    "table": (
+        kernel("x = t[x + 299000];", "constant int t[] = {" + "".join(f"{n}," for n in range(300_000)) + "};"),
+        299001,
+    ),
+    "conditions": (
+        kernel("x = x > 0" + "".join(f" && x != {n + 2}" for n in range(500)) + " && (a[1] = 9) || a[2];"),
+        1,
+    ),
+    "statements": (kernel("x = x * 3 % 1000003 ^ x >> 20;" * 6000), pow(3, 6000, 1000003)),
     "large angles": (kernel("x += sin(x * 1e9f) < -2;" * 9 + "x = 1000 * sin(x * 1e9f);"), 545),
 }
 

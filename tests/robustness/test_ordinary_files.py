@@ -15,7 +15,13 @@ FORMS = {
     "no final newline": lambda text: text.rstrip(b"\n"),
 }
 HEADER = b"int fetch(global int* a) { return a[8]; }\n#define STORE(at) \\\n  a[at] = 1\n"
-KERNEL = 'kernel void j(global int* a) { a[9] = 1; }\n#include "é 1.h"\nkernel void k(global int* a) {\n\tfetch(a);\n\tSTORE(10);\n}\n'.encode()
+KERNEL = """kernel void j(global int* a) { a[9] = 1; }
+#include "é 1.h"
+kernel void k(global int* a) {
+\tfetch(a);
+\tSTORE(10);
+}
+""".encode()
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 
 
@@ -63,7 +69,8 @@ def test_a_build_log_is_printable(clscope):
 
 def test_control_characters_in_names_and_text_stay_text(clscope, host):
     name = "a\x1b[2J\u202e\n'$(touch x)\udce9.cl"
-    text = b'constant char s[] = "\\033[2J";\nkernel void k(global int* a) {\n a[8] = s[a[0]]; /* \x1b]0;x\x07 \x9b \x7f */\n}'
+    text = b'constant char s[] = "\\033[2J";\n'
+    text += b"kernel void k(global int* a) {\n a[8] = s[a[0]]; /* \x1b]0;x\x07 \x9b \x7f */\n}"
     clscope.write(name, text)
     commands = ["list", "print s", "x/s s", "break 3", "info breakpoints", "continue", "backtrace", "continue"]
     checked = clscope.run([host, name], "--print-suppressions", "--profile")
