@@ -1,6 +1,5 @@
 """Commands race when nothing orders them, however they happened to run."""
 
-import ctypes
 import threading
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import LIBRARY
+from support import forget_findings
 
 OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 COMPLETE = cl.command_execution_status.COMPLETE
@@ -20,10 +19,9 @@ def races(findings):
     """Like `findings`, but a race between the same two lines is reported again each time."""
 
     def take():
-        ctypes.CDLL(str(LIBRARY)).clscope_forget_findings()
+        forget_findings()
         return findings()
 
-    take()
     return take
 
 
