@@ -60,7 +60,8 @@ struct AccessPattern {
     Access,   ///< accesses[immediate].
     Declare,  ///< The private object `immediate` becomes unwritten.
     Barrier,  ///< Of the work-group. The operand holds the fence flags.
-    Wait,     ///< For the async copies of the operand's event.
+    SubGroupBarrier,
+    Wait,  ///< For the async copies of the operand's event.
   };
 
   struct Step {
@@ -129,6 +130,7 @@ struct AccessPattern {
   std::vector<Block> blocks;
   std::vector<Access> accesses;
   uint32_t registerCount = 0;
+  bool hasSubGroupBarriers = false;
 };
 
 }  // namespace clscope::compiler

@@ -115,8 +115,9 @@ std::optional<uint64_t> constantStoredBy(const Instruction& instruction) {
   return isa<ConstantInt>(value) ? cast<ConstantInt>(value)->getValue().tryZExtValue() : std::nullopt;
 }
 
-bool isGroupBarrier(const Instruction& instruction) {
-  return calls(instruction, abi::kBarrier) && !isZero(instruction.getOperand(1));
+bool isFencedBarrier(const Instruction& instruction) {
+  return (calls(instruction, abi::kBarrier) || calls(instruction, abi::kSubGroupBarrier)) &&
+         !isZero(instruction.getOperand(1));
 }
 
 class PatternBuilder {
@@ -207,8 +208,8 @@ class PatternBuilder {
   }
 
   void needEffects(const Instruction& instruction) {
-    if (isGroupBarrier(instruction) || calls(instruction, kEventWaitMarker)) {
-      need(instruction.getOperand(isGroupBarrier(instruction) ? 1 : 0));
+    if (isFencedBarrier(instruction) || calls(instruction, kEventWaitMarker)) {
+      need(instruction.getOperand(isFencedBarrier(instruction) ? 1 : 0));
       needReach(instruction.getParent());
     }
     const MemoryOperation* operation = operations_.lookup(&instruction);
@@ -250,8 +251,11 @@ class PatternBuilder {
       addAccesses(*operation, block);
     } else if (calls(instruction, kEventWaitMarker)) {
       block.steps.push_back({.op = Op::Wait, .operands = {registerFor(instruction.getOperand(0))}});
-    } else if (isGroupBarrier(instruction)) {
-      block.steps.push_back({.op = Op::Barrier, .operands = {registerFor(instruction.getOperand(1))}});
+    } else if (isFencedBarrier(instruction)) {
+      const bool isOfSubGroup = calls(instruction, abi::kSubGroupBarrier);
+      pattern_.hasSubGroupBarriers |= isOfSubGroup;
+      block.steps.push_back({.op = isOfSubGroup ? Op::SubGroupBarrier : Op::Barrier,
+                             .operands = {registerFor(instruction.getOperand(1))}});
     } else if (isPhi(&instruction)) {
       block.phis.push_back({registerFor(&instruction), bitsOf(&instruction)});
     } else if (const Op op = operationOf(instruction); op != Op::Unknown && needed_.contains(&instruction)) {
@@ -330,7 +334,7 @@ class PatternBuilder {
       };
       block.loop = {.end = indices_.at(&from) + loop->getNumBlocks(),
                     .site = site == loopSites_.end() ? std::nullopt : std::optional(site->second),
-                    .hasBarrier = has(isGroupBarrier),
+                    .hasBarrier = has(isFencedBarrier),
                     .hasAsyncCopy = has([](const Instruction& instruction) {
                       return calls(instruction, kAsyncCopy) || calls(instruction, kEventWaitMarker);
                     })};

@@ -56,7 +56,8 @@ Doubts::Doubts(const compiler::CheckPlan& plan, const LaunchObjects& objects)
 /// It looks for races among its accesses when the last path that holds it has passed a barrier or ended.
 class BoxEvidence::Interval {
  public:
-  Interval(BoxEvidence& evidence, bool isLocal) : evidence_(evidence), isLocal_(isLocal) {}
+  Interval(BoxEvidence& evidence, bool isLocal, uint32_t teamSize)
+      : evidence_(evidence), isLocal_(isLocal), teamShift_(std::countr_zero(teamSize)) {}
   Interval(const Interval&) = delete;
   Interval& operator=(const Interval&) = delete;
   ~Interval() {
@@ -66,12 +67,14 @@ class BoxEvidence::Interval {
   }
 
   bool isLocal() const { return isLocal_; }
+  bool isAmongWorkItems() const { return teamShift_ == 0; }
 
   void add(size_t stream, Span bytes, size_t lane, Touch touch) {
     if (stream >= streams_.size()) streams_.resize(stream + 1);
     Accesses& accesses = streams_[stream];
     accesses.touches |= 1U << static_cast<unsigned>(touch);
-    if (accesses.list.size() < kMaxSpans) accesses.list.push_back({bytes, static_cast<uint32_t>(lane), touch});
+    if (accesses.list.size() < kMaxSpans)
+      accesses.list.push_back({bytes, static_cast<uint32_t>(lane >> teamShift_), touch});
   }
 
   /// Whether any access so far, of whichever work-item, conflicts with this one.
@@ -126,6 +129,7 @@ class BoxEvidence::Interval {
 
   BoxEvidence& evidence_;
   bool isLocal_;
+  unsigned teamShift_;
   std::vector<Accesses> streams_;
 };
 
@@ -139,7 +143,9 @@ BoxEvidence::BoxEvidence(const compiler::CheckPlan& plan, const LaunchObjects& o
       written_(plan.objects.size()) {}
 
 BoxEvidence::Intervals BoxEvidence::start() {
-  return {std::make_shared<Interval>(*this, true), std::make_shared<Interval>(*this, false)};
+  Intervals open;
+  restart(open, compiler::kLocalFence | compiler::kGlobalFence, /*isWholeGroup=*/true);
+  return open;
 }
 
 void BoxEvidence::merge(Intervals& into, const Intervals& from) {
@@ -154,10 +160,23 @@ void BoxEvidence::merge(Intervals& into, const Intervals& from) {
 void BoxEvidence::barrier(const LaneValues& fences, Intervals& open, std::span<const Reach> reach) {
   // A barrier that only some work-items may reach is reached by all of them or none: else the group is abandoned.
   if (std::ranges::find(reach, Reach::Never) != reach.end()) doubtAllRaces();
+  restart(open, fences.constant().value_or(0), /*isWholeGroup=*/true);
+}
+
+void BoxEvidence::subGroupBarrier(const LaneValues& fences, Intervals& open) {
+  if (settings().subGroupSize > 1) restart(open, fences.constant().value_or(0), /*isWholeGroup=*/false);
+}
+
+void BoxEvidence::restart(Intervals& open, uint32_t fences, bool isWholeGroup) {
   for (const bool isLocal : {true, false}) {
-    if ((fences.constant().value_or(0) & (isLocal ? compiler::kLocalFence : compiler::kGlobalFence)) == 0) continue;
-    std::erase_if(open, [&](const std::shared_ptr<Interval>& interval) { return interval->isLocal() == isLocal; });
-    open.push_back(std::make_shared<Interval>(*this, isLocal));
+    if ((fences & (isLocal ? compiler::kLocalFence : compiler::kGlobalFence)) == 0) continue;
+    std::erase_if(open, [&](const std::shared_ptr<Interval>& interval) {
+      return interval->isLocal() == isLocal && (isWholeGroup || interval->isAmongWorkItems());
+    });
+    open.push_back(std::make_shared<Interval>(*this, isLocal, 1));
+    if (isWholeGroup && plan_.pattern.hasSubGroupBarriers) {
+      open.push_back(std::make_shared<Interval>(*this, isLocal, settings().subGroupSize));
+    }
   }
 }
 

@@ -59,7 +59,8 @@ struct Doubts {
 /// Watches the work-items of one box run, and raises doubts.
 class BoxEvidence {
  public:
-  /// The accesses that no barrier separates, in one address space.
+  /// The accesses that no barrier separates, in one address space. Where there are sub-group barriers, one kind
+  /// sets work-items against each other and ends at any barrier, and another does so for sub-groups.
   class Interval;
   using Intervals = std::vector<std::shared_ptr<Interval>>;
 
@@ -71,6 +72,7 @@ class BoxEvidence {
   void access(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
               const Intervals& open, std::span<const Reach> reach);
   void barrier(const LaneValues& fences, Intervals& open, std::span<const Reach> reach);
+  void subGroupBarrier(const LaneValues& fences, Intervals& open);
   void wait(const LaneValues& event, std::span<const Reach> reach);
   void declare(ObjectId object, std::span<const Reach> reach);
   Intervals start();
@@ -100,6 +102,7 @@ class BoxEvidence {
     Touch touch;
   };
 
+  void restart(Intervals& open, uint32_t fences, bool isWholeGroup);
   void asyncCopy(const compiler::AccessPattern::Access& access, std::span<const LaneValues> registers,
                  const Intervals& open, std::span<const Reach> reach);
   Touch touchOf(const LaneAccess& access, const Storage& storage);

@@ -245,6 +245,8 @@ bool PatternRunner::runBlock(Pattern::BlockIndex index) {
       budget_ -= (registers_[pattern_.accesses[step.immediate].offset].isUniform() ? 1 : 3) * std::ssize(state.reach);
     } else if (step.op == Op::Barrier) {
       evidence_->barrier(registers_[step.operands[0]], open, state.reach);
+    } else if (step.op == Op::SubGroupBarrier) {
+      evidence_->subGroupBarrier(registers_[step.operands[0]], open);
     } else if (step.op == Op::Event) {
       const std::optional<int64_t> given = registers_[step.operands[0]].constant();
       registers_[step.result].setUniform(given ? AffineRange::of(*given != 0 ? *given : ++lastEvent_)

@@ -168,6 +168,26 @@ kernel void sub_group_barrier_for_a_whole_group(global int *out) {
   out[l] = tile[(l + 1) % 64];  // data-race: read of tile[32]
 }
 
+// run: 64, 64, ints(64)
+kernel void only_one_sub_group_has_a_barrier(global int *out) {
+  local int tile[64];
+  int l = get_local_id(0);
+  tile[l] = l;
+  if (get_sub_group_id() == 0) sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+  out[l] = tile[l ^ 1];  // data-race: read of tile[33]
+}
+
+// run: 64, 64, ints(64)
+kernel void sub_group_loop_lacks_its_second_barrier(global int *out) {
+  local int tile[64];
+  int l = get_local_id(0);
+  for (int k = 0; k < 100; k++) {
+    tile[l] = k;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[l] += tile[l ^ 1];  // data-race: read of tile[1]
+  }
+}
+
 // run: 64, 64, ints(2)
 kernel void reduction_within_sub_groups(global int *out) {
   local int tile[64];
