@@ -180,7 +180,6 @@ struct Selection {
   std::string kernel;
 
   bool chooses(uint64_t number, const std::string& kernelName) const;
-  bool choosesAll() const { return first == 1 && last == 0 && kernel.empty(); }
 };
 
 struct LogSize {
