@@ -154,9 +154,10 @@ struct CheckPlan {
   std::vector<MemoryObject> objects;
   std::vector<Site> sites;
   AccessPattern pattern;
-  bool synchronises = false;  ///< Whether atomics may order the accesses of different work-items.
-  uint32_t askSwitch = 0;     ///< On: hook::kDoubtfulAccess may let an access go ahead.
-  uint32_t syncSwitch = 0;    ///< On: barriers and fences call their hooks.
+  bool synchronises = false;      ///< Whether atomics may order the accesses of different work-items.
+  bool looksAtAddresses = false;  ///< Whether it compares pointers, or makes integers of them.
+  uint32_t askSwitch = 0;         ///< On: hook::kDoubtfulAccess may let an access go ahead.
+  uint32_t syncSwitch = 0;        ///< On: barriers and fences call their hooks.
 };
 
 /// The host functions that checked code calls. Each takes the worker, a site, the linear local id, and then:

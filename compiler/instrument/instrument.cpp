@@ -1,5 +1,7 @@
 #include "compiler/instrument/instrument.h"
 
+#include <llvm/IR/InstIterator.h>
+
 #include <atomic>
 
 #include "compiler/instrument/control_checks.h"
@@ -12,6 +14,11 @@
 namespace clscope::compiler {
 namespace {
 
+bool looksAtAddress(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::PtrToIntInst, llvm::ICmpInst>(instruction) &&
+         instruction.getOperand(0)->getType()->isPointerTy();
+}
+
 void addChecks(Emitter& emitter, ObjectTable& objects) {
   llvm::Function& entry = emitter.entry();
   const bool isDebuggable = emitter.kernel().options.debuggable;
@@ -20,6 +27,7 @@ void addChecks(Emitter& emitter, ObjectTable& objects) {
   removeAssumptions(entry);
   if (!isDebuggable) promoteVariables(entry);
   objects.collect();
+  emitter.plan().looksAtAddresses = llvm::any_of(llvm::instructions(entry), looksAtAddress);
 
   std::vector<MemoryOperation> operations = findMemoryOperations(emitter, objects);
   const LoopSites loops = findLoops(emitter);

@@ -15,6 +15,7 @@ struct CheckedLaunch {
                 abi::LaunchHeader& launchBlock, const RaceSearch& search);
 
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
+  bool mayRunAgain() const { return screensRaces || !excusedSites.empty(); }
 
   const Launch& launch;
   const NDRange& range;  ///< As it runs, which may be in other groups than the launch's.

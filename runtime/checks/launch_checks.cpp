@@ -55,11 +55,20 @@ std::vector<Problem> merged(std::vector<Problem> problems) {
   return distinct;
 }
 
+/// The objects whose contents may have brought the problem about.
+std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& problem) {
+  const FindingKind kind = kindOf(problem.fault);
+  if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return {};
+  return launch.plan.sites[problem.at.site].inputs;
+}
+
 void noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
   for (const Problem& problem : problems) {
     if (kindOf(problem.fault) != FindingKind::DataRace) continue;
-    KnownRace& known = launch.objects[problem.object].storage->knownRace;
-    known = std::max(known, problem.fault == Fault::Race ? KnownRace::Race : KnownRace::WrongFence);
+    Storage& storage = *launch.objects[problem.object].storage;
+    storage.knownRace = KnownRace::Found;
+    if (problem.fault == Fault::Race && !storage.hadUnsuppressedRace)
+      storage.hadUnsuppressedRace = !isSuppressed(describe(launch, problem));
   }
 }
 
@@ -68,12 +77,10 @@ void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& s
                         std::vector<Problem>& problems) {
   std::erase_if(problems, [&](const Problem& problem) {
     const FindingKind kind = kindOf(problem.fault);
-    if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return false;
-    return std::ranges::any_of(launch.plan.sites[problem.at.site].inputs, [&](ObjectId input) {
+    return std::ranges::any_of(inputsOf(launch, problem), [&](ObjectId input) {
       const bool usesWrites = kind == FindingKind::UninitializedValue || kind == FindingKind::UndefinedArithmetic;
       const Storage* storage = launch.objects[input].storage;
-      return (storage != nullptr && storage->knownRace == KnownRace::Race) ||
-             (usesWrites && shortChanged.contains(input));
+      return (storage != nullptr && storage->hadUnsuppressedRace) || (usesWrites && shortChanged.contains(input));
     });
   });
 }
@@ -205,12 +212,12 @@ bool LaunchChecks::watchesRaces() const { return state_->screensRaces || state_-
 void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
 
 std::optional<LaunchCopy> LaunchChecks::copyForSecondRun() const {
-  if (!state_->screensRaces) return std::nullopt;
+  if (!state_->mayRunAgain()) return std::nullopt;
   return LaunchCopy(state_->launch, writtenRangesOf(state_->objects));
 }
 
 std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> workers) const {
-  if (!state_->screensRaces) return std::nullopt;
+  if (!state_->mayRunAgain()) return std::nullopt;
   constexpr uint64_t kAccessesWorthSharing = 1 << 16;
   const bool isLarge = !workers.empty() && workers.front()->accessCount() > kAccessesWorthSharing;
   parallelFor(workers.size(), isLarge ? 1 : workers.size(), [&](unsigned /*thread*/, uint64_t begin, uint64_t end) {
@@ -223,6 +230,15 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
     if (!storage.isScreened()) continue;
     const Doubt doubt = storage.summary->doubt();
     search.orderFor(storage.firstObject) = {doubt.needed, storage.knownRace, doubt.spansGroups};
+  }
+  // Whether a problem only follows from a race depends on whether an excused site raced this time.
+  std::vector<Problem> problems;
+  for (const WorkerChecks* worker : workers) worker->monitor().problems().appendTo(problems);
+  for (const Problem& problem : problems) {
+    for (const ObjectId input : inputsOf(*state_, problem)) {
+      const Storage* storage = state_->objects[input].storage;
+      if (storage != nullptr && storage->hasExcusedSites) search.orderFor(storage->firstObject) = {Scrutiny::Exact};
+    }
   }
   const auto isDoubted = [](RaceSearch::Order order) { return order.scrutiny != Scrutiny::None; };
   return std::ranges::any_of(search.byObject, isDoubted) ? std::optional(search) : std::nullopt;
@@ -247,6 +263,11 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     isIncomplete |= monitor.hasAbandonedGroup();
   }
   std::vector<Problem> problems = problemsOf(launch, workers);
+  // A second run in order names the same work-items every time, but what only it met did not happen to the program.
+  std::erase_if(adopted_, [&](const Problem& problem) {
+    return kindOf(problem.fault) != FindingKind::DataRace &&
+           !std::ranges::binary_search(problems, problem.key(), {}, &Problem::key);
+  });
   unite(problems, adopted_);
   noteRaces(launch, problems);
   removeConsequences(launch, shortChanged, problems);

@@ -30,6 +30,8 @@ struct Storage {
 
   Scrutiny scrutiny = Scrutiny::None;
   KnownRace knownRace = KnownRace::None;
+  bool hasExcusedSites = false;
+  bool hadUnsuppressedRace = false;
   bool takesAnyFence = false;  ///< In the screen.
   /// These three are set if it is screened.
   bool hasPlainReads = false;

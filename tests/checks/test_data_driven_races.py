@@ -152,3 +152,17 @@ def test_a_reported_race_does_not_hide_a_later_one(context, add, findings):
     assert len(findings()) == 1
     add(data, [0, 1, 2, 3], none, [1, -1, -1, -1])
     assert [finding["related"][0]["location"]["text"].split()[1] for finding in findings()] == ["(also[i]"]
+
+
+def test_a_race_is_found_where_stored_addresses_give_the_places(context, queue, findings):
+    source = """kernel void count(global int *global *parents, global int *children) {
+      int i = get_global_id(0);
+      long parent = (global long *)parents[i] - (global long *)parents;
+      parents[i] = 0;
+      children[parent] += 1;
+    }"""
+    parents = cl.csvm_empty(context, 8, np.int64)
+    cl.enqueue_copy(queue, cl.SVM(parents), parents.ctypes.data + 8 * (np.arange(8) // 2))
+    kernel = cl.Program(context, source).build(["-cl-std=CL3.0"]).count
+    kernel(queue, (8,), (4,), cl.SVM(parents), filled(context, [0] * 4)).wait()
+    assert [finding["kind"] for finding in findings()] == ["data-race"]

@@ -140,3 +140,36 @@ def test_a_race_before_a_hang_is_reported_too(clscope):
         program.both(queue, (8,), (4,), buffer(np.zeros(8, np.int32)), buffer(np.zeros(8, np.int32)))
     '''
     assert clscope.run(script, "--timeout", "0.2").kinds == ["data-race", "hang"]
+
+
+RACE_THEN_OVERRUN = '''
+from prelude import *
+step = cl.Program(ctx, """
+kernel void step(global int *level, global int *to, global int *counts) {
+  int i = get_global_id(0);
+  level[to[i]] += 1;
+  atomic_inc(&counts[level[i]]);
+}""").build().step
+ids = np.arange(8, dtype=np.int32)
+for to, level in [(ids % 7, 0), (ids % 7, 0), (ids, 3)]:
+    step(queue, (8,), (1,), buffer(ids * 0 + level), buffer(to), buffer(ids[:4])).wait()
+'''
+
+
+def test_an_earlier_race_hides_no_overrun(clscope):
+    assert clscope.run(RACE_THEN_OVERRUN).findings[-1]["launch"] == 3
+    (clscope.folder / "races").write_text("data-race\n")
+    assert clscope.run(RACE_THEN_OVERRUN, "--suppressions", "races").kinds == ["out-of-bounds"]
+
+
+def test_a_suppression_for_one_element_covers_no_other(clscope):
+    script = '''
+        from prelude import *
+        put = cl.Program(ctx, """
+        kernel void put(global int *out, global int *to) { out[to[get_global_id(0)]] = get_global_id(0); }
+        """).build().put
+        for to in ([0, 0, 2, 3], [0, 0, 2, 3], [0, 1, 3, 3]):
+            put(queue, (4,), (2,), buffer(np.zeros(4, np.int32)), buffer(np.array(to, np.int32))).wait()
+    '''
+    (clscope.folder / "first").write_text('data-race message="write of out[[]0]*"\n')
+    assert [finding["launch"] for finding in clscope.run(script, "--suppressions", "first").findings] == [3]

@@ -300,6 +300,7 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
   const bool wantsFootprint = storage != nullptr && wantsFootprint_[storage->index];
   if (!isScratch && !isWatched && !wantsFootprint) return;
 
+  const bool movesInLeap = access.offset.step[kIterationAxis] != 0;
   // Iterations that walk on without a gap touch one long span.
   if (int64_t& step = access.offset.step[kIterationAxis];
       step != 0 && isInside && (std::abs(step) <= access.size || isScratch)) {
@@ -322,7 +323,7 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
       if (access.offset.low > access.offset.high) return;
     }
   }
-  if (isScratch) trackWritten(access);
+  if (isScratch) trackWritten(access, movesInLeap);
   if (storage == nullptr) return;
 
   if (!access.isCertain || access.site.isConditional || access.site.scope != compiler::Scope::None) {
@@ -369,7 +370,7 @@ void BoxEvidence::watch(const LaneAccess& access, const Storage& storage, const 
   newCopy_->bytes.end = touched.bytes.end;
 }
 
-void BoxEvidence::trackWritten(const LaneAccess& access) {
+void BoxEvidence::trackWritten(const LaneAccess& access, bool movesInLeap) {
   if (doubts_.unwrittenReads[access.object]) return;
   const LaunchObject& object = objects_[access.object];
   const bool isPrivate = object.plan->kind == ObjectKind::Private;
@@ -381,9 +382,16 @@ void BoxEvidence::trackWritten(const LaneAccess& access) {
   const Span bytes{base + access.offset.low, base + access.offset.high + access.size};
   if (written.empty() || (access.site.reads() && !written.hasAll(bytes))) {
     doubts_.unwrittenReads[access.object] = true;
+  } else if (!access.site.reads() && access.isCertain && movesInLeap) {
+    // The span stands for all iterations, and an early one may read what only a late one writes.
+    writesOfLeap_.emplace_back(access.object, bytes);
   } else if (!access.site.reads() && access.isCertain) {
     written.set(bytes);
   }
+}
+
+void BoxEvidence::endLeap() {
+  for (const auto& [object, bytes] : std::exchange(writesOfLeap_, {})) written_[object].set(bytes);
 }
 
 size_t BoxEvidence::streamFor(uint32_t storage, const Steps& step) {

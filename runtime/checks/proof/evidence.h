@@ -75,6 +75,7 @@ class BoxEvidence {
   void subGroupBarrier(const LaneValues& fences, Intervals& open);
   void wait(const LaneValues& event, std::span<const Reach> reach);
   void declare(ObjectId object, std::span<const Reach> reach);
+  void endLeap();
   Intervals start();
   void merge(Intervals& into, const Intervals& from);
   void doubtSite(SiteId site) { doubts_.sites[site] = true; }
@@ -110,7 +111,7 @@ class BoxEvidence {
 
   bool isInside(const LaneAccess& access) const;
   void record(LaneAccess access, bool isInside, const Intervals& open);
-  void trackWritten(const LaneAccess& access);
+  void trackWritten(const LaneAccess& access, bool movesInLeap);
   size_t streamFor(uint32_t storage, const Steps& step);
   void doubtAllRaces();
 
@@ -122,6 +123,7 @@ class BoxEvidence {
   std::vector<Stream> streams_;
   std::vector<PendingCopy> pendingCopies_;
   std::optional<PendingCopy> newCopy_;
+  std::vector<std::pair<ObjectId, Span>> writesOfLeap_;
   std::vector<Bitmap> written_;  ///< By object: its bytes, or those of each lane's copy.
 };
 

@@ -165,6 +165,7 @@ void PatternRunner::leap(Pattern::BlockIndex header, const Pattern::Loop& loop,
     }
     const int64_t budgetBefore = budget_;
     if (!isStopped()) runIteration(header, loop);
+    evidence_->endLeap();
     const auto iterations = static_cast<int64_t>(arithmetic_->iterations());
     stepsLeapt_ += static_cast<double>(budgetBefore - budget_) * static_cast<double>(iterations);
     if (loop.site && stepsLeapt_ > kMaxStepsWithoutInterrupts) evidence_->doubtSite(*loop.site);

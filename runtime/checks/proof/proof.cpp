@@ -17,7 +17,7 @@ constexpr int64_t kMaxBudget = 1 << 27;
 constexpr int64_t kCheapBoxCount = 32;
 constexpr int64_t kThoroughBudgetPerItem = 128;
 /// A launch that recurs this often with its races unproved pays for a thorough proof.
-constexpr unsigned kLaunchesBeforeThorough = 3;
+constexpr unsigned kLaunchesBeforeThorough = 32;
 /// Of a bitmap. Beyond it, watching the launch costs no more than the proof.
 constexpr double kMostSweptWords = 2e8;
 constexpr size_t kMaxRemembered = 1024;

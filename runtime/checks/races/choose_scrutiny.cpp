@@ -20,11 +20,14 @@ void forEachStorage(const CheckedLaunch& launch, auto visit) {
   }
 }
 
-/// The screen's doubts take a second run on a copy of the memory, which must then be reached through arguments alone.
+/// The screen's doubts take a second run on a copy of the memory, which the kernel must not be able to tell from the
+/// original.
 bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
-  const auto isTied = [](const LaunchObject& object) {
+  const auto isTied = [&](const LaunchObject& object) {
+    const bool isSvm = object.region && object.region->kind == Region::Kind::Svm;
     return object.storage != nullptr && object.storage->isWritten &&
-           (object.plan->kind == compiler::ObjectKind::ProgramVariable || !object.mapped.empty() || object.freedAt);
+           (object.plan->kind == compiler::ObjectKind::ProgramVariable || !object.mapped.empty() || object.freedAt ||
+            (isSvm && launch.plan.looksAtAddresses));
   };
   if (launch.objects.roams() || std::ranges::any_of(launch.objects.planned(), isTied)) return false;
   uint64_t bytes = 0;
@@ -52,11 +55,13 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   for (Storage& storage : storages) {
     const bool isOpen = storage.isWritten && !launch.proof->isRaceFree[storage.index];
     storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
-    if (storage.isScreened()) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
-    noteKindsOfAccess(launch);
     const bool mayScreen = canRunAgain(launch, search.mostCopiedBytes);
+    for (Storage& storage : storages) {
+      if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
+    }
+    noteKindsOfAccess(launch);
     for (Storage& storage : storages) {
       const bool mayRace =
           storage.hasPlainWrites || (storage.hasAtomics && storage.hasPlainReads) || launch.objects.roams();

@@ -22,6 +22,7 @@ class Excuser {
       const compiler::SourceLocation& at = site.callPath.front();
       lines_[{at.file, at.line, site.kind, site.scope}].push_back(id);
     }
+    for (const auto& [line, sites] : lines_) firsts_.push_back(sites.front());
   }
 
   bool isWorthAsking() const {
@@ -30,16 +31,17 @@ class Excuser {
   }
 
   bool areFencesSuppressed() const {
-    return std::ranges::all_of(
-        lines_, [&](const auto& line) { return holdsForAll(line.second.front(), Fault::WrongFence, isSuppressed); });
+    return std::ranges::all_of(firsts_, [&](SiteId one) {
+      return std::ranges::all_of(firsts_, [&](SiteId other) {
+        return !mayRace(one, other) || isSuppressed(findingFor(one, other, Fault::WrongFence));
+      });
+    });
   }
 
   std::vector<SiteId> silentSites() const {
     std::vector<SiteId> silent;
     for (const auto& [line, sites] : lines_) {
-      if (!holdsForAll(sites.front(), Fault::Race, wouldBeSilent) ||
-          !holdsForAll(sites.front(), Fault::WrongFence, wouldBeSilent))
-        continue;
+      if (!isSilent(sites.front())) continue;
       std::ranges::copy_if(sites, std::back_inserter(silent),
                            [&](SiteId id) { return launch_.plan.sites[id].objects.size() == 1; });
     }
@@ -47,25 +49,40 @@ class Excuser {
   }
 
  private:
-  /// Tests the finding for a race with each site in turn.
-  bool holdsForAll(SiteId id, Fault fault, bool (*test)(const Finding&)) const {
-    if (fault == Fault::WrongFence && launch_.kernel.barriers.empty()) return true;
-    return std::ranges::all_of(lines_, [&](const auto& line) {
-      const SiteId otherId = line.second.front();
-      const Site& site = launch_.plan.sites[id];
-      const Site& other = launch_.plan.sites[otherId];
-      if (!(site.writes() || other.writes()) || std::min(site.scope, other.scope) == compiler::Scope::Device)
-        return true;
-      Problem problem = raceBetween({id}, {otherId}, storage_, 0, launch_.plan, launch_.objects);
-      problem.fault = fault;
-      problem.offset = 0;
-      return test(describe(launch_, problem));
-    });
+  bool mayRace(SiteId one, SiteId other) const {
+    const Site& a = launch_.plan.sites[one];
+    const Site& b = launch_.plan.sites[other];
+    return (a.writes() || b.writes()) && std::min(a.scope, b.scope) != compiler::Scope::Device;
+  }
+
+  Finding findingFor(SiteId one, SiteId other, Fault fault) const {
+    Problem problem = raceBetween({one}, {other}, storage_, 0, launch_.plan, launch_.objects);
+    problem.fault = fault;
+    problem.offset = 0;
+    Finding finding = describe(launch_, problem);
+    // A suppression that goes by the message may cover some elements only.
+    finding.message.clear();
+    return finding;
+  }
+
+  bool isSilent(SiteId one, SiteId other) const {
+    return !mayRace(one, other) ||
+           (wouldBeSilent(findingFor(one, other, Fault::Race)) &&
+            (launch_.kernel.barriers.empty() || wouldBeSilent(findingFor(one, other, Fault::WrongFence))));
+  }
+
+  bool isSilent(SiteId one) const {
+    if (!std::ranges::all_of(firsts_, [&](SiteId other) { return other == one || isSilent(one, other); })) return false;
+    // Where a write was reported as racing with a read, its race with itself is the same bug.
+    return isSilent(one, one) || std::ranges::any_of(firsts_, [&](SiteId other) {
+             return other != one && mayRace(one, other) && !isSuppressed(findingFor(one, other, Fault::Race));
+           });
   }
 
   const CheckedLaunch& launch_;
   const Storage& storage_;
   std::map<std::tuple<std::string_view, unsigned, compiler::SiteKind, compiler::Scope>, std::vector<SiteId>> lines_;
+  std::vector<SiteId> firsts_;  ///< One site stands for each line.
 };
 
 }  // namespace
@@ -75,7 +92,7 @@ void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known)
   const bool mayLackFence =
       !launch.kernel.barriers.empty() && mayBeSuppressed(FindingKind::DataRace, launch.kernel.info->name);
   const bool isAliased = std::ranges::count(launch.objects.planned(), &storage, &LaunchObject::storage) > 1;
-  const bool wasFound = known >= KnownRace::WrongFence;
+  const bool wasFound = known == KnownRace::Found;
   if (known == KnownRace::SuppressedFences && !isAliased) {
     storage.knownRace = known;
     storage.takesAnyFence = true;
@@ -89,6 +106,7 @@ void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known)
   if (!wasFound) return;
   for (const SiteId site : excuser.silentSites()) {
     launch.excusedSites.insert(site);
+    storage.hasExcusedSites = true;
     storage.knownRace = known;
   }
 }

@@ -64,14 +64,17 @@ class Tagger {
   /// For a write of one cell, in a storage that keeps values.
   void write(Tag* cell, Tag self, Tag value, const ScreenPages& pages) {
     const Tag writer = cell[planes_.own];
-    Tag& isMixed = cell[pages.startOf(Plane::Mixed)];
-    Tag& kept = cell[pages.startOf(Plane::Values)];
-    // In global memory, another group could still see what was overwritten.
-    const bool startsAfresh = writer == 0 || (clock_.group == 0 && writer < clock_.phase);
-    isMixed = !startsAfresh && (isMixed != 0 || kept != value) ? 1 : 0;
-    kept = value;
+    Tag& mixed = cell[pages.startOf(Plane::Mixed)];
+    if (writer >= clock_.group && writer < clock_.phase) {
+      mixed &= ~kMixedSinceBarrier;
+    }
+    if (std::exchange(cell[pages.startOf(Plane::Values)], value) != value && writer != 0) {
+      mixed |= kEverMixed | (writer < clock_.phase ? 0 : kMixedSinceBarrier);
+    }
     touch(cell, self, true);
-    note(conflict_, std::exchange(ownRival_, kNobody), isMixed != 0);
+    // No barrier hides an overwritten value from another group.
+    note(conflict_, std::exchange(ownRival_, kNobody),
+         (mixed & (writer < clock_.group ? kEverMixed : kMixedSinceBarrier)) != 0);
   }
 
   [[gnu::always_inline]] Doubt doubt() const {
@@ -82,6 +85,8 @@ class Tagger {
 
  private:
   static constexpr Tag kNobody = ~Tag{0};
+  static constexpr Tag kEverMixed = 1;
+  static constexpr Tag kMixedSinceBarrier = 2;
 
   [[gnu::always_inline]] static Tags lower(Tags a, Tags b) { return a < b ? a : b; }
   [[gnu::always_inline]] static void note(Tags& lowest, Tags rival, Mask counts) {

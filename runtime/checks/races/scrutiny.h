@@ -32,8 +32,7 @@ enum class KnownRace : uint8_t {
   None,
   Unasked,           ///< There was no earlier launch.
   SuppressedFences,  ///< Suppressions cover every wrong fence that it could have.
-  WrongFence,
-  Race,
+  Found,
 };
 
 /// What a launch is asked to do about the races that the proof leaves open.

@@ -1,7 +1,6 @@
 #include "runtime/checks/races/sync_order.h"
 
 #include <algorithm>
-#include <span>
 
 namespace clscope::runtime {
 namespace {
@@ -45,12 +44,13 @@ void SyncOrder::beginGroup(uint32_t time, size_t itemCount) {
   groupStart_ = time;
   lastBarrier_ = lastFencedBarrier_ = 0;
   groupKnown_ = {};
-  items_.assign(itemCount, {});
+  items_.clear();
+  itemCount_ = itemCount;
 }
 
 void SyncOrder::barrier(uint32_t time, uint32_t fences) {
   lastBarrier_ = time;
-  for (Item& item : items_) {
+  for (const auto& [index, item] : items_) {
     groupKnown_.learn(item.known);
     // OpenCL C 1.2 has no other way to acquire for a whole group.
     if ((fences & compiler::kGlobalFence) != 0) groupKnown_.learn(item.glimpsed);
@@ -59,11 +59,12 @@ void SyncOrder::barrier(uint32_t time, uint32_t fences) {
 }
 
 void SyncOrder::subGroupBarrier(uint32_t firstItem, uint32_t itemCount) {
-  const std::span<Item> members =
-      std::span(items_).subspan(firstItem, std::min<size_t>(itemCount, items_.size() - firstItem));
+  const uint32_t end = std::min(firstItem + itemCount, itemCount_);
   Knowledge shared;
-  for (const Item& item : members) shared.learn(item.known);
-  for (Item& item : members) item.known = shared;
+  for (auto member = items_.lower_bound(firstItem); member != items_.lower_bound(end); ++member)
+    shared.learn(member->second.known);
+  if (shared.isEmpty()) return;
+  for (uint32_t item = firstItem; item < end; ++item) items_[item].known = shared;
 }
 
 void SyncOrder::fence(uint32_t time, uint32_t item, const compiler::Site& site) {
@@ -107,13 +108,14 @@ void SyncOrder::publish(const Release& release) {
 
 bool SyncOrder::isOrdered(Stamp earlier, uint32_t groupEnd, uint32_t item) const {
   if (earlier.time < forgottenUntil_) return true;
+  const auto own = items_.find(item);
   const auto first = std::ranges::upper_bound(releases_, earlier.time, {}, &Release::time);
   for (auto release = first; release != releases_.end() && release->time < groupEnd; ++release) {
     if (release - first == kMaxReleasesSearched) return true;
     const bool handsOver =
         earlier.time < release->horizon.group || (release->item == earlier.item && earlier.time < release->horizon.own);
     const auto isKnownTo = [&](const Knowledge& knowledge) { return knowledge.knows(release->channel, release->time); };
-    if (handsOver && (isKnownTo(groupKnown_) || (item < items_.size() && isKnownTo(items_[item].known)))) return true;
+    if (handsOver && (isKnownTo(groupKnown_) || (own != items_.end() && isKnownTo(own->second.known)))) return true;
   }
   return false;
 }

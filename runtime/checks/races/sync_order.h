@@ -46,6 +46,7 @@ class SyncOrder {
    public:
     void learn(const Channel& channel, uint32_t time);
     void learn(const Knowledge& other);
+    bool isEmpty() const { return seen_.empty(); }
     bool knows(const Channel& channel, uint32_t time) const;
 
    private:
@@ -81,7 +82,8 @@ class SyncOrder {
   /// The last barrier that followed a release fence of the device's scope: any work-item's atomic completes that fence.
   uint32_t lastFencedBarrier_ = 0;
   Knowledge groupKnown_;
-  std::vector<Item> items_;
+  std::map<uint32_t, Item> items_;  ///< Those of the group that have used a fence or an atomic.
+  uint32_t itemCount_ = 0;
   std::map<Channel, Knowledge> channels_;
   std::deque<Release> releases_;
   uint32_t forgottenUntil_ = 0;

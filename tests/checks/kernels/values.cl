@@ -229,3 +229,14 @@ kernel void guarded_and_floating_divisions(global int *data) {
   int d = data[get_global_id(0)];
   data[get_global_id(0)] = (d != 0 ? 10 / d : 0) + (d && 7 % d) + isinf(1.0f / d);
 }
+
+// run: 64, 64, ints(64)
+kernel void long_loop_reads_ahead_of_its_writes(global int *out) {
+  int steps[128], sum = 0;
+  for (int k = 65; k < 128; k++) steps[k] = 0;
+  for (int k = 0; k < 128; k++) {
+    steps[k] = k;
+    sum += steps[127 - k];
+  }
+  out[get_global_id(0)] = sum;  // uninitialized-value: steps[64]
+}
