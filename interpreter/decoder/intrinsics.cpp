@@ -1,4 +1,5 @@
-// LLVM's intrinsics, with the results that its x86 code generator gives them.
+// LLVM's intrinsics, with the results that its x86 code generator gives them. Those whose results depend on the
+// host, such as llvm.sin, never get here: the front end replaces them with built-ins.
 #include <llvm/ADT/APFloat.h>
 #include <llvm/IR/Intrinsics.h>
 
@@ -86,38 +87,16 @@ bool hasClass(Operands o) {
 }
 
 template <typename Float>
-Word scaleByPowerOfTwo(Operands o) {
-  return floatBits<Float>(std::ldexp(asFloat<Float>(o.a), static_cast<int32_t>(o.b)));
-}
-
-template <typename Float>
 Word exponentOf(Operands o) {
   int exponent = 0;
   std::frexp(asFloat<Float>(o.a), &exponent);
   return static_cast<uint32_t>(exponent);
 }
 
-Handler libraryIntrinsic(Id::ID id, const llvm::Type* type) {
-  switch (id) {
-    case Id::sin: return floatHandler<[](auto a) { return std::sin(a); }>(type);
-    case Id::cos: return floatHandler<[](auto a) { return std::cos(a); }>(type);
-    case Id::tan: return floatHandler<[](auto a) { return std::tan(a); }>(type);
-    case Id::exp: return floatHandler<[](auto a) { return std::exp(a); }>(type);
-    case Id::exp2: return floatHandler<[](auto a) { return std::exp2(a); }>(type);
-    case Id::exp10: return floatHandler<[](auto a) { return __builtin_elementwise_exp10(a); }>(type);
-    case Id::log: return floatHandler<[](auto a) { return std::log(a); }>(type);
-    case Id::log2: return floatHandler<[](auto a) { return std::log2(a); }>(type);
-    case Id::log10: return floatHandler<[](auto a) { return std::log10(a); }>(type);
-    case Id::pow: return floatHandler<[](auto a, auto b) { return std::pow(a, b); }>(type);
-    default: return nullptr;
-  }
-}
-
 /// The instruction's spareBits are those of an integer as wide as the type.
 Handler floatIntrinsic(Id::ID id, const llvm::Type* type) {
   switch (id) {
-    case Id::fma:
-    case Id::fmuladd: return floatHandler<[](auto a, auto b, auto c) { return std::fma(a, b, c); }>(type);
+    case Id::fma: return floatHandler<[](auto a, auto b, auto c) { return std::fma(a, b, c); }>(type);
     case Id::sqrt: return floatHandler<[](auto a) { return std::sqrt(a); }>(type);
     case Id::fabs: return compute<[](Operands o) { return o.a & o.signedMax(); }>;
     case Id::copysign: return compute<[](Operands o) { return (o.a & o.signedMax()) | (o.b & o.signedMin()); }>;
@@ -134,9 +113,8 @@ Handler floatIntrinsic(Id::ID id, const llvm::Type* type) {
     case Id::maximum: return floatHandler<kExtreme<false, true>>(type);
     case Id::minimumnum: return floatHandler<kExtreme<true, false>>(type);
     case Id::maximumnum: return floatHandler<kExtreme<false, false>>(type);
-    case Id::ldexp: return forFloat(type, []<typename F>(F) -> Handler { return compute<scaleByPowerOfTwo<F>>; });
     case Id::is_fpclass: return forFloat(type, []<typename F>(F) -> Handler { return compute<hasClass<F>>; });
-    default: return libraryIntrinsic(id, type);
+    default: return nullptr;
   }
 }
 
