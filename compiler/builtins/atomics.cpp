@@ -66,7 +66,7 @@ bool isAtomic(const Signature& signature) {
   return object.lanes == 1 && object.elementBytes() >= 4 && (!isFloat || !update || update == AtomicRMWInst::Xchg);
 }
 
-/// One call. An order, a scope or a set of flags that is not a constant becomes the strongest, which is always right.
+/// One call. An order or a scope that is not a constant becomes the strongest, which is always right.
 class Expander {
  public:
   Expander(CallInst& call, const Signature& signature) : call_(call), signature_(signature), builder_(&call) {}
@@ -76,16 +76,15 @@ class Expander {
                                .Case("mem_fence", kAcquireRelease)
                                .Case("read_mem_fence", kAcquire)
                                .Case("write_mem_fence", kRelease)
-                               .Default(constantArgument(1, kSequential));
-    // OpenCL C 1.2 has no other fence with which to publish results to other work-groups, so it gets the device's
-    // scope.
-    const uint64_t scope = call_.arg_size() == 1 ? kDevice : constantArgument(2, kDevice);
+                               .Default(constantOr(1, kSequential));
+    // It is OpenCL C 1.2's only way to publish results to other work-groups, so mem_fence gets the device's scope.
+    const uint64_t scope = call_.arg_size() == 1 ? kDevice : constantOr(2, kDevice);
     fence(order, scope);
   }
 
   /// A barrier with the scope of the device also releases to other work-groups, and acquires from them.
   void widenBarrier() {
-    const uint64_t scope = constantArgument(1, kDevice);
+    const uint64_t scope = constantOr(1, kDevice);
     if (scope != kDevice && scope != kAllDevices) return;
     fence(kRelease, scope);
     builder_.SetInsertPoint(call_.getParent(), std::next(call_.getIterator()));
@@ -99,15 +98,15 @@ class Expander {
     const StringRef operation = operationOf(name);
     const unsigned firstOrder = 1 + operandCount(operation).value_or(0);
     const bool hasTwoOrders = operation.starts_with("compare_exchange");
-    order_ = ordering(isFromOpenCl1(name) ? kRelaxed : constantArgument(firstOrder, kSequential));
-    scope_ = syncScope(constantArgument(firstOrder + (hasTwoOrders ? 2 : 1), kDevice));
+    order_ = ordering(isFromOpenCl1(name) ? kRelaxed : constantOr(firstOrder, kSequential));
+    scope_ = syncScope(constantOr(firstOrder + (hasTwoOrders ? 2 : 1), kDevice));
 
     if (operation == "init") return builder_.CreateStore(argument(1), argument(0));
     if (operation == "load") return load();
     if (operation == "store") return store(argument(1));
     if (operation == "flag_clear") return store(builder_.getInt32(0));
     if (operation == "cmpxchg") return builder_.CreateExtractValue(exchangeIfEqual(argument(1), order_), 0);
-    if (hasTwoOrders) return compareExchange(ordering(constantArgument(firstOrder + 1, kSequential)));
+    if (hasTwoOrders) return compareExchange(ordering(constantOr(firstOrder + 1, kSequential)));
     return update(updateOf(operation, signature_.parameters[0].isSignedInteger()).value_or(AtomicRMWInst::Xchg),
                   firstOrder == 1 ? ConstantInt::get(objectType(), 1) : argument(1));
   }
@@ -116,7 +115,7 @@ class Expander {
   Value* argument(unsigned index) const { return call_.getArgOperand(index); }
   IntegerType* objectType() { return builder_.getIntNTy(signature_.parameters[0].elementBytes() * 8); }
 
-  uint64_t constantArgument(unsigned index, uint64_t otherwise) const {
+  uint64_t constantOr(unsigned index, uint64_t otherwise) const {
     const auto* constant = index < call_.arg_size() ? dyn_cast<ConstantInt>(argument(index)) : nullptr;
     return constant != nullptr ? constant->getZExtValue() : otherwise;
   }
@@ -141,11 +140,7 @@ class Expander {
   }
 
   void fence(uint64_t order, uint64_t scope) {
-    if (order == kRelaxed) return;
-    constexpr uint64_t kAllFlags = 7;
-    Metadata* flags = ConstantAsMetadata::get(builder_.getInt32(constantArgument(0, kAllFlags)));
-    builder_.CreateFence(ordering(order), syncScope(scope))
-        ->setMetadata(kFenceFlags, MDNode::get(call_.getContext(), flags));
+    if (order != kRelaxed) builder_.CreateFence(ordering(order), syncScope(scope));
   }
 
   Value* load() {

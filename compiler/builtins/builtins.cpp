@@ -1,6 +1,5 @@
 #include "compiler/builtins/builtins.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IRBuilder.h>
@@ -23,9 +22,6 @@ using namespace llvm;
 /// In the order in which they are tried.
 constexpr std::array kExpansions{&kConversions, &kVectorLoads, &kVectorStores,  &kShuffles,     &kComparisons,
                                  &kSelections,  &kAsyncCopies, &kHalfOverloads, &kLaneOverloads};
-
-/// The library gets its scratch space from functions with these names, which end in a size for each work-item.
-constexpr StringLiteral kScratchPrefix = "__clscope_scratch";
 
 /// OpenCL C cannot declare the variable whose address this function gives.
 constexpr StringLiteral kLocalMemoryFunction = "__clscope_local_memory";
@@ -150,12 +146,6 @@ class BuiltinLinker {
 }  // namespace
 
 bool isInLibrary(std::string_view symbol) { return libraryIndex().contains(symbol); }
-
-Value* callBuiltin(IRBuilderBase& builder, std::string_view symbol, Type* result, ArrayRef<Value*> arguments) {
-  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
-  Module* module = builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module->getOrInsertFunction(symbol, FunctionType::get(result, types, false)), arguments);
-}
 
 void linkBuiltins(Module& module) {
   expandPrintf(module);

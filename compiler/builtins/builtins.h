@@ -27,8 +27,9 @@ std::string_view builtinName(const llvm::Function& function);
 inline constexpr const char* kWorkItemScope = "work_item";
 inline constexpr const char* kSubGroupScope = "sub_group";
 inline constexpr const char* kWorkGroupScope = "work_group";
-/// The metadata of a fence: one i32 with the CLK_*_MEM_FENCE flags.
-inline constexpr const char* kFenceFlags = "clscope.fences";
+
+/// The library gets its scratch space from functions with these names, which end in a size for each work-item.
+inline constexpr std::string_view kScratchPrefix = "__clscope_scratch";
 
 /// `void (i64 index, i64 bound)`, at each subscript of an array or a vector that is read or written. It has no body.
 inline constexpr const char* kArrayIndexMarker = "__clscope_array_index";

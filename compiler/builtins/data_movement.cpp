@@ -7,6 +7,7 @@
 #include "compiler/abi.h"
 #include "compiler/builtins/builtins.h"
 #include "compiler/builtins/expansions.h"
+#include "compiler/calls.h"
 
 namespace clscope::compiler {
 namespace {
@@ -101,22 +102,22 @@ bool isAsyncCopy(const Signature& signature) {
 Value* emitAsyncCopy(IRBuilderBase& builder, Function& function, const Signature& signature) {
   if (signature.name == "prefetch") return nullptr;
   // This barrier orders none of the user's memory, so it hides no race.
-  callBuiltin(builder, abi::kBarrier, builder.getVoidTy(), {builder.getInt32(0), builder.getInt32(0)});
+  emitCall(builder, abi::kBarrier, builder.getVoidTy(), {builder.getInt32(0), builder.getInt32(0)});
   const auto generic = [&](unsigned index) {
     return builder.CreateAddrSpaceCast(function.getArg(index), builder.getPtrTy(unsigned(AddressSpace::Generic)));
   };
   if (signature.name == "wait_group_events") {
-    callBuiltin(builder, kAsyncWait, builder.getVoidTy(), {function.getArg(0), generic(1)});
+    emitCall(builder, kAsyncWait, builder.getVoidTy(), {function.getArg(0), generic(1)});
     return nullptr;
   }
   const ParameterType& destination = signature.parameters[0];
   const bool toLocal = destination.pointer == AddressSpace::Local;
   Value* unit = builder.getInt64(1);
   Value* stride = function.arg_size() == 5 ? function.getArg(3) : unit;
-  return callBuiltin(builder, kAsyncCopy, function.getReturnType(),
-                     {generic(0), generic(1), function.getArg(2), toLocal ? unit : stride, toLocal ? stride : unit,
-                      builder.getInt64(uint64_t{destination.elementBytes()} * std::bit_ceil(destination.lanes)),
-                      function.getArg(function.arg_size() - 1)});
+  return emitCall(builder, kAsyncCopy, function.getReturnType(),
+                  {generic(0), generic(1), function.getArg(2), toLocal ? unit : stride, toLocal ? stride : unit,
+                   builder.getInt64(uint64_t{destination.elementBytes()} * std::bit_ceil(destination.lanes)),
+                   function.getArg(function.arg_size() - 1)});
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 // Built-ins that are written as IR, on demand: there are too many overloads to keep, or OpenCL C cannot express them.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
 #include <optional>
 
 #include "compiler/builtins/signature.h"
@@ -38,10 +36,6 @@ extern const Expansion kLaneOverloads;
 
 /// Whether the embedded library defines exactly this symbol.
 bool isInLibrary(std::string_view symbol);
-
-/// Calls a function by its name in the library, which linkBuiltins then defines.
-llvm::Value* callBuiltin(llvm::IRBuilderBase& builder, std::string_view symbol, llvm::Type* result,
-                         llvm::ArrayRef<llvm::Value*> arguments);
 
 /// Replaces the calls of atomics and fences by instructions.
 void expandAtomics(llvm::Module& module);

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/builtins/expansions.h"
+#include "compiler/calls.h"
 
 namespace clscope::compiler {
 namespace {
@@ -56,7 +57,7 @@ Value* emitHalfOverload(IRBuilderBase& builder, Function& function, const Signat
   const bool hasSecondHalf = secondResult(signature) != nullptr && secondResult(signature)->isHalf();
   Value* last = arguments.back();
   if (hasSecondHalf) arguments.back() = builder.CreateAlloca(builder.getFloatTy());
-  Value* result = callBuiltin(builder, withFloats(signature).symbol(), widened(function.getReturnType()), arguments);
+  Value* result = emitCall(builder, withFloats(signature).symbol(), widened(function.getReturnType()), arguments);
   if (hasSecondHalf) {
     Value* second = builder.CreateLoad(builder.getFloatTy(), arguments.back());
     builder.CreateStore(builder.CreateFPTrunc(second, builder.getHalfTy()), last);
@@ -88,7 +89,7 @@ Value* emitLaneOverload(IRBuilderBase& builder, Function& function, const Signat
       arguments.push_back(argument.getType()->isVectorTy() ? builder.CreateExtractElement(&argument, lane) : &argument);
     }
     if (slot != nullptr) arguments.back() = slot;
-    Value* result = callBuiltin(builder, scalar, function.getReturnType()->getScalarType(), arguments);
+    Value* result = emitCall(builder, scalar, function.getReturnType()->getScalarType(), arguments);
     results = withLane(builder, results, lanes, result, lane);
     if (slot != nullptr)
       seconds = withLane(builder, seconds, lanes, builder.CreateLoad(slot->getAllocatedType(), slot), lane);

@@ -46,6 +46,12 @@ void foldNullPointers(Instruction& instruction) {
 
 }  // namespace
 
+void removeHints(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (isHint(instruction)) instruction.eraseFromParent();
+  }
+}
+
 void makePlain(Function& function) {
   if (function.isIntrinsic()) return;
   LLVMContext& context = function.getContext();
@@ -53,11 +59,8 @@ void makePlain(Function& function) {
   function.setCallingConv(CallingConv::C);
   function.setAttributes(plainAttributes(context, function.getAttributes(), function.arg_size()));
   if (effects.onlyReadsMemory()) function.setMemoryEffects(effects);
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (isHint(instruction)) {
-      instruction.eraseFromParent();
-      continue;
-    }
+  removeHints(function);
+  for (Instruction& instruction : instructions(function)) {
     foldNullPointers(instruction);
     if (isa<FPMathOperator>(instruction)) instruction.copyFastMathFlags(FastMathFlags());
     instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_prof});

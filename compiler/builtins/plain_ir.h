@@ -11,6 +11,8 @@ namespace clscope::compiler {
 /// Leaves the C calling convention, and removes the flags, attributes and hints that would let the two engines differ
 /// or keep a function from being inlined.
 void makePlain(llvm::Function& function);
+/// Erases assumptions, lifetimes, alias scopes and prefetches.
+void removeHints(llvm::Function& function);
 
 void retargetToHost(llvm::Module& module);
 

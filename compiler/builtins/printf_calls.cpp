@@ -6,6 +6,7 @@
 #include "compiler/builtins/expansions.h"
 #include "compiler/builtins/plain_ir.h"
 #include "compiler/builtins/printf_arguments.h"
+#include "compiler/calls.h"
 
 namespace clscope::compiler {
 namespace {
@@ -108,7 +109,7 @@ Function* definePrinter(Module& module, FunctionType* type) {
     size += value->getType()->getScalarSizeInBits() / 8;
   }
   buffer->setAllocatedType(ArrayType::get(builder.getInt8Ty(), size));
-  builder.CreateRet(callBuiltin(builder, "__clscope_printf", builder.getInt32Ty(), {printer->getArg(0), buffer}));
+  builder.CreateRet(emitCall(builder, "__clscope_printf", builder.getInt32Ty(), {printer->getArg(0), buffer}));
   return printer;
 }
 

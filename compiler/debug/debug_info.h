@@ -65,14 +65,14 @@ using PlaceId = uint32_t;
 using ScopeId = uint32_t;
 using VariableId = uint32_t;
 
-struct Place {
+struct SourcePlace {
   SourceLocation location;
   ScopeId scope;
   PointKind kind = PointKind::None;
 };
 
 /// A block or a whole function. Each inlined call has scopes of its own.
-struct Scope {
+struct SourceScope {
   std::optional<ScopeId> parent;  ///< Nothing for a function.
   ScopeId function;
   std::string functionName;
@@ -94,12 +94,12 @@ struct Variable {
 inline constexpr const char* kReturnedValue = "(returned)";
 
 struct DebugInfo {
-  std::vector<Place> places;
-  std::vector<Scope> scopes;
+  std::vector<SourcePlace> places;
+  std::vector<SourceScope> scopes;
   std::vector<Variable> variables;
   TypeTable types;
 
-  const Scope& scopeOf(PlaceId place) const { return scopes[places[place].scope]; }
+  const SourceScope& scopeOf(PlaceId place) const { return scopes[places[place].scope]; }
   /// The variables of the blocks around a place, innermost block first.
   std::vector<VariableId> variablesAt(PlaceId place) const;
   /// The variable that this name means at a place, even if it is declared further down.

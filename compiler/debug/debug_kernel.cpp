@@ -4,13 +4,12 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/calls.h"
 #include "compiler/debug/hook_calls.h"
 #include "compiler/debug/hooks.h"
 #include "compiler/debug/statements.h"
 #include "compiler/debug/type_reader.h"
 #include "compiler/instrument/instrument.h"
-#include "compiler/prepare/blocks.h"
-#include "compiler/prepare/inlining.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
 
@@ -18,8 +17,6 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr const char* kWrittenShadowTag = "clscope.written";
 
 /// Fills in a DebugInfo from the entry's metadata.
 class TableBuilder {
@@ -70,7 +67,7 @@ class TableBuilder {
   ScopeId scopeFor(const DILocalScope& anyScope, const DILocation* inlinedAt) {
     const DILocalScope* local = anyScope.getNonLexicalBlockFileScope();
     if (const auto found = scopes_.find({local, inlinedAt}); found != scopes_.end()) return found->second;
-    Scope scope;
+    SourceScope scope;
     if (const auto* block = dyn_cast<DILexicalBlock>(local)) {
       const ScopeId parent = scopeFor(*block->getScope(), inlinedAt);
       scope = info_.scopes[parent];
@@ -169,7 +166,7 @@ class HookInserter {
     if (callee == nullptr) return;
     if (callee->getName() == kStatementMarker) {
       builder_.SetInsertPoint(&call);
-      const PlaceId place = tables_.addPlace(*call.getDebugLoc(), static_cast<PointKind>(hookArgument(call, 0)));
+      const PlaceId place = tables_.addPlace(*call.getDebugLoc(), static_cast<PointKind>(constantArgument(call, 0)));
       insert(hook::kPoint, {builder_.getInt32(place)});
       call.eraseFromParent();
     } else if (checking_.contains(callee)) {

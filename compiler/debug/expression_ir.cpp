@@ -1,6 +1,5 @@
 #include "compiler/debug/expression_ir.h"
 
-#include <fmt/format.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/calls.h"
 #include "compiler/debug/hook_calls.h"
 #include "compiler/debug/hooks.h"
 #include "compiler/debug/type_reader.h"
@@ -187,9 +187,8 @@ std::optional<uint64_t> knownSize(const Value& base, const DebugInfo& info, cons
     return variable->isDeclaration() ? std::numeric_limits<uint32_t>::max()
                                      : layout.getTypeAllocSize(variable->getValueType()).getFixedValue();
   }
-  const auto* call = dyn_cast<CallInst>(&base);
-  if (call == nullptr || call->getCalledOperand()->getName() != hook::kVariable) return std::nullopt;
-  return info.variables[hookArgument(*call, 1)].type->size;
+  if (!calls(base, hook::kVariable)) return std::nullopt;
+  return info.variables[constantArgument(cast<CallInst>(base), 1)].type->size;
 }
 
 bool needsGuard(const MemoryUse& use, const DebugInfo& info, const DataLayout& layout) {

@@ -3,7 +3,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/prepare/blocks.h"
+#include "compiler/calls.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 
@@ -15,20 +16,13 @@ CallInst* callHook(IRBuilder<>& builder, const char* name, uint32_t contextOffse
   Type* word = builder.getInt64Ty();
   Type* generic = pointerInto(builder.getContext(), AddressSpace::Generic);
   SmallVector<Value*> values{builder.CreateLoad(word, groupField(module, contextOffset))};
-  SmallVector<Type*> types{word};
   for (Value* argument : arguments) {
     values.push_back(argument->getType()->isPointerTy() ? builder.CreateAddrSpaceCast(argument, generic)
                                                         : builder.CreateZExtOrTrunc(argument, word));
-    types.push_back(values.back()->getType());
   }
-  auto* type = FunctionType::get(givesAddress ? generic : builder.getVoidTy(), types, false);
-  CallInst* call = builder.CreateCall(module.getOrInsertFunction(name, type), values);
+  CallInst* call = emitCall(builder, name, givesAddress ? generic : builder.getVoidTy(), values);
   call->setDoesNotThrow();
   return call;
-}
-
-uint32_t hookArgument(const CallInst& call, unsigned index) {
-  return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
 }
 
 SmallVector<CallInst*> hookCalls(Module& module, const char* name) {

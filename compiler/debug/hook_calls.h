@@ -4,13 +4,10 @@
 
 namespace clscope::compiler {
 
-/// Inserts a call of a function from hooks.h. Pointers are passed as generic ones and integers as 64 bits. A hook
-/// that `givesAddress` returns a generic pointer.
+/// Inserts a call of a function from hooks.h, with the context as argument 0. Pointers are passed as generic ones and
+/// integers as 64 bits. A hook that `givesAddress` returns a generic pointer.
 llvm::CallInst* callHook(llvm::IRBuilder<>& builder, const char* name, uint32_t contextOffset,
                          llvm::ArrayRef<llvm::Value*> arguments, bool givesAddress = false);
-
-/// A constant argument of such a call; the context is argument 0.
-uint32_t hookArgument(const llvm::CallInst& call, unsigned index);
 
 /// Every call of the function with this name, in any function.
 llvm::SmallVector<llvm::CallInst*> hookCalls(llvm::Module& module, const char* name);

@@ -12,6 +12,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/calls.h"
 #include "compiler/debug/debug_info.h"
 #include "compiler/debug/hook_calls.h"
 #include "compiler/program_ir.h"
@@ -59,9 +60,7 @@ bool isUsersCode(const Instruction& instruction, std::span<const SourceFile> sou
 void insertMarker(Instruction& before, PointKind kind, const DebugLoc& location) {
   IRBuilder<> builder(&before);
   builder.SetCurrentDebugLocation(location);
-  const FunctionCallee marker =
-      before.getModule()->getOrInsertFunction(kStatementMarker, builder.getVoidTy(), builder.getInt32Ty());
-  builder.CreateCall(marker, builder.getInt32(static_cast<uint32_t>(kind)));
+  emitCall(builder, kStatementMarker, builder.getVoidTy(), builder.getInt32(static_cast<uint32_t>(kind)));
 }
 
 class StatementMarker {

@@ -11,12 +11,13 @@
 
 #include <map>
 
+#include "compiler/calls.h"
 #include "compiler/debug/debug_kernel.h"
 #include "compiler/debug/expression.h"
 #include "compiler/debug/hook_calls.h"
 #include "compiler/debug/hooks.h"
 #include "compiler/passes.h"
-#include "compiler/prepare/blocks.h"
+#include "compiler/prepare/abi_values.h"
 #include "compiler/prepare/inlining.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
@@ -37,7 +38,7 @@ bool isOfInterest(const CallInst& access, const Triggers& triggers) {
 bool isHarmless(Module& condition) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(*condition.getFunction(abi::kEntry), backEdges);
-  const auto writes = [](const CallInst* guard) { return hookArgument(*guard, 4) != 0; };
+  const auto writes = [](const CallInst* guard) { return constantArgument(*guard, 4) != 0; };
   const auto isForeignHost = [](const Function& function) {
     return function.getName().starts_with(abi::kHostPrefix) &&
            !is_contained({hook::kVariable, hook::kGuard, hook::kDivide, hook::kResult}, function.getName());
@@ -69,12 +70,12 @@ class TriggerInserter {
 
   void run(const Triggers& triggers) {
     for (CallInst* declare : hookCalls(module_, hook::kDeclare)) {
-      privateVariables_[hookArgument(*declare, 1)] = declare->getArgOperand(2);
+      privateVariables_[constantArgument(*declare, 1)] = declare->getArgOperand(2);
       declare->eraseFromParent();
     }
     for (CallInst* point : hookCalls(module_, hook::kPoint)) {
       for (const Triggers::Point& trigger : triggers.points) {
-        if (trigger.place == hookArgument(*point, 1)) addTrigger(*point, trigger.condition.get());
+        if (trigger.place == constantArgument(*point, 1)) addTrigger(*point, trigger.condition.get());
       }
       point->eraseFromParent();
     }
@@ -98,7 +99,7 @@ class TriggerInserter {
     inlineCalls(entry_, [&](const Function& callee) { return &callee == test; });
     test->eraseFromParent();
     for (CallInst* variable : hookCalls(module_, hook::kVariable)) {
-      variable->replaceAllUsesWith(addressOf(hookArgument(*variable, 1)));
+      variable->replaceAllUsesWith(addressOf(constantArgument(*variable, 1)));
       variable->eraseFromParent();
     }
     for (CallInst* result : hookCalls(module_, hook::kResult)) {

@@ -35,15 +35,6 @@ const char* spacePrefix(const DIDerivedType& pointer) {
   }
 }
 
-std::vector<uint64_t> dimensionsOf(const DICompositeType& array) {
-  std::vector<uint64_t> dimensions;
-  for (const DINode* element : array.getElements()) {
-    const auto* count = dyn_cast_if_present<ConstantInt*>(cast<DISubrange>(element)->getCount());
-    dimensions.push_back(count != nullptr && !count->isNegative() ? count->getZExtValue() : 0);
-  }
-  return dimensions;
-}
-
 /// C's declaration of `declarator` as a value of this type.
 std::string spell(const DIType* type, const std::string& declarator) {
   const auto after = [&](const std::string& name) { return declarator.empty() ? name : name + " " + declarator; };
@@ -94,15 +85,23 @@ Kind kindOf(const DIBasicType& type) {
   }
 }
 
-/// Looks through typedefs and qualifiers.
-const DIType* underlying(const DIType* type) {
+}  // namespace
+
+std::vector<uint64_t> dimensionsOf(const DICompositeType& array) {
+  std::vector<uint64_t> dimensions;
+  for (const DINode* element : array.getElements()) {
+    const auto* count = dyn_cast_if_present<ConstantInt*>(cast<DISubrange>(element)->getCount());
+    dimensions.push_back(count != nullptr && !count->isNegative() ? count->getZExtValue() : 0);
+  }
+  return dimensions;
+}
+
+const DIType* underlyingType(const DIType* type) {
   while (isa_and_present<DIDerivedType>(type) && type->getTag() != dwarf::DW_TAG_pointer_type) {
     type = cast<DIDerivedType>(type)->getBaseType();
   }
   return type;
 }
-
-}  // namespace
 
 const SourceType* TypeReader::read(const DIType* type) {
   if (const auto found = known_.find(type); found != known_.end()) return found->second;
@@ -110,7 +109,7 @@ const SourceType* TypeReader::read(const DIType* type) {
   SourceType& result = table_.emplace_back();
   known_[type] = &result;
   result.name = spell(type, "");
-  describe(underlying(type), result);
+  describe(underlyingType(type), result);
   return &result;
 }
 

@@ -12,6 +12,11 @@ class DIType;
 
 namespace clscope::compiler {
 
+/// Looks through typedefs and qualifiers. Null stands for void.
+const llvm::DIType* underlyingType(const llvm::DIType* type);
+/// An array's lengths, outermost first; 0 for one that is left open.
+std::vector<uint64_t> dimensionsOf(const llvm::DICompositeType& array);
+
 /// Copies types out of LLVM's debug information.
 class TypeReader {
  public:

@@ -129,12 +129,14 @@ class KernelDescriber : public clang::ASTConsumer {
   explicit KernelDescriber(std::vector<KernelInfo>& kernels) : kernels_(kernels) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
-    for (const clang::Decl* declaration : declarations) {
-      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    for (clang::Decl* declaration : declarations) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (function != nullptr && function->doesThisDeclarationHaveABody() &&
           function->hasAttr<clang::DeviceKernelAttr>() &&
           !function->getASTContext().getDiagnostics().hasErrorOccurred()) {
         kernels_.push_back(describeKernel(*function));
+        // The checks and the debugger take the rest of its description from the debug information.
+        function->dropAttr<clang::NoDebugAttr>();
       }
     }
     return true;

@@ -10,6 +10,7 @@
 #include "compiler/builtins/builtins.h"
 #include "compiler/builtins/expansions.h"
 #include "compiler/builtins/plain_ir.h"
+#include "compiler/calls.h"
 #include "compiler/frontend/ast_passes.h"
 #include "compiler/kernel_info.h"
 
@@ -99,7 +100,7 @@ Value* callOfLibrary(CallInst& call, IRBuilder<>& builder) {
                                                          : "i",
                                     vector != nullptr ? vector->getNumElements() : 1});
   }
-  return callBuiltin(builder, signature.symbol(), call.getType(), SmallVector<Value*>(call.args()));
+  return emitCall(builder, signature.symbol(), call.getType(), SmallVector<Value*>(call.args()));
 }
 
 /// What a call is replaced by, or null if it stays.
@@ -110,9 +111,7 @@ Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
     return builder.CreateIntToPtr(builder.CreateZExt(call.getArgOperand(0), builder.getInt64Ty()), call.getType());
   }
   if (callee->getName() == kSubscriptCall) {
-    Type* number = builder.getInt64Ty();
-    builder.CreateCall(call.getModule()->getOrInsertFunction(kArrayIndexMarker, builder.getVoidTy(), number, number),
-                       {call.getArgOperand(0), call.getArgOperand(1)});
+    emitCall(builder, kArrayIndexMarker, builder.getVoidTy(), {call.getArgOperand(0), call.getArgOperand(1)});
     return call.getArgOperand(0);
   }
   switch (callee->getIntrinsicID()) {

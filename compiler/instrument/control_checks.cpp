@@ -4,10 +4,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/calls.h"
+#include "compiler/instrument/exposure.h"
 #include "compiler/instrument/memory_operations.h"
-#include "compiler/instrument/simplify.h"
-#include "compiler/prepare/blocks.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 namespace {
@@ -81,7 +81,7 @@ void watchForInterrupts(Emitter& emitter, const LoopSites& loops) {
     Instruction* end = addUnlikelyBlock(watch, watch.CreateIsNotNull(flag));
     Builder stop(end);
     emitter.callHook(stop, hook::kInterrupted, site);
-    stop.CreateCall(module.getOrInsertFunction(abi::kAbandon, stop.getVoidTy()))->setDoesNotReturn();
+    emitCall(stop, abi::kAbandon, stop.getVoidTy())->setDoesNotReturn();
     stop.CreateUnreachable();
     end->eraseFromParent();
   }

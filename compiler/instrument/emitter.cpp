@@ -7,7 +7,9 @@
 
 #include <stdexcept>
 
-#include "compiler/prepare/blocks.h"
+#include "compiler/calls.h"
+#include "compiler/instrument/instrument.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 namespace {
@@ -59,19 +61,11 @@ Value* Emitter::groupValue(Builder& builder, Type* type, uint32_t& field) {
 
 Value* Emitter::linearLocalId(Builder& builder) {
   Type* number = builder.getInt32Ty();
-  const FunctionCallee localId = module().getOrInsertFunction(abi::kLocalId, number, number);
-  const auto idIn = [&](unsigned dimension) {
-    CallInst* call = builder.CreateCall(localId, builder.getInt32(dimension));
-    call->setDoesNotAccessMemory();
-    call->setDoesNotThrow();
-    call->addFnAttr(Attribute::WillReturn);
-    return call;
-  };
-  Value* id = idIn(2);
+  Value* id = emitLocalId(builder, 2);
   for (const unsigned dimension : {1, 0}) {
     Constant* size = groupField(module(), offsetof(abi::GroupHeader, size) + dimension * sizeof(uint32_t));
     Value* outer = builder.CreateMul(id, builder.CreateLoad(number, size));
-    id = builder.CreateAdd(outer, idIn(dimension));
+    id = builder.CreateAdd(outer, emitLocalId(builder, dimension));
   }
   return id;
 }
@@ -83,17 +77,13 @@ CallInst* Emitter::callHook(Builder& builder, const char* name, SiteId site, Arr
   values.append(arguments.begin(), arguments.end());
 
   bool touchesMemory = kernel_.options.debuggable;
-  SmallVector<Type*> types;
   for (Value*& value : values) {
     const bool isPointer = value->getType()->isPointerTy();
     value = isPointer ? builder.CreateAddrSpaceCast(value, builder.getPtrTy()) : builder.CreateZExt(value, word);
-    types.push_back(value->getType());
     touchesMemory |= isPointer;
   }
-  const StringRef hookName = name;
-  const bool answers = is_contained({hook::kDoubtfulAccess, hook::kLocate, hook::kAsyncCopy}, hookName);
-  FunctionType* type = FunctionType::get(answers ? word : builder.getVoidTy(), types, false);
-  CallInst* call = builder.CreateCall(module().getOrInsertFunction(name, type), values);
+  const bool answers = is_contained({hook::kDoubtfulAccess, hook::kLocate, hook::kAsyncCopy}, StringRef(name));
+  CallInst* call = emitCall(builder, name, answers ? word : builder.getVoidTy(), values);
   call->setDoesNotThrow();
   if (!touchesMemory) call->setOnlyAccessesInaccessibleMemory();
   return call;
@@ -110,9 +100,21 @@ Instruction* addUnlikelyBlock(Builder& builder, Value* condition) {
   return addBlock(builder, condition, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
 }
 
+PHINode* zeroUnlessFrom(BasicBlock* taken, Value* value, BasicBlock* join) {
+  PHINode* phi = PHINode::Create(value->getType(), 2, "", join->begin());
+  for (BasicBlock* before : predecessors(join)) {
+    phi->addIncoming(before == taken ? value : Constant::getNullValue(value->getType()), before);
+  }
+  return phi;
+}
+
+void setFlag(Instruction& instruction, const char* name) {
+  instruction.setMetadata(name, MDNode::get(instruction.getContext(), {}));
+}
+
 void markAsBookkeeping(Instruction& access) {
   access.setNoSanitizeMetadata();
-  access.setMetadata("clscope.shadow", MDNode::get(access.getContext(), {}));
+  setFlag(access, kBookkeepingTag);
 }
 
 Value* both(Builder& builder, Value* left, Value* right) {
@@ -131,6 +133,13 @@ Value* either(Builder& builder, Value* left, Value* right) {
     if (constant->isAllOnesValue()) return right;
   }
   return builder.CreateOr(left, right);
+}
+
+Value* conditionOf(const Instruction& instruction) {
+  if (const auto* branch = dyn_cast<BranchInst>(&instruction)) {
+    return branch->isConditional() ? branch->getCondition() : nullptr;
+  }
+  return isa<SwitchInst>(instruction) ? instruction.getOperand(0) : nullptr;
 }
 
 bool isZero(const Value* value) {

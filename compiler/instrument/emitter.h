@@ -47,6 +47,11 @@ class Emitter {
 llvm::Instruction* addConditionalBlock(Builder& builder, llvm::Value* condition);
 llvm::Instruction* addUnlikelyBlock(Builder& builder, llvm::Value* condition);
 
+/// Gives a phi at the start of `join` that is `value` after `taken`, and zero after any other block.
+llvm::PHINode* zeroUnlessFrom(llvm::BasicBlock* taken, llvm::Value* value, llvm::BasicBlock* join);
+
+/// Adds metadata that says all by its name.
+void setFlag(llvm::Instruction& instruction, const char* name);
 /// Tells the optimiser and the debugger that a memory access is the checks', not the user's.
 void markAsBookkeeping(llvm::Instruction& access);
 
@@ -55,5 +60,7 @@ llvm::Value* both(Builder& builder, llvm::Value* left, llvm::Value* right);
 llvm::Value* either(Builder& builder, llvm::Value* left, llvm::Value* right);
 
 bool isZero(const llvm::Value* value);
+/// What a conditional branch or a switch tests. Null for any other instruction.
+llvm::Value* conditionOf(const llvm::Instruction& instruction);
 
 }  // namespace clscope::compiler

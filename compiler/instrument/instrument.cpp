@@ -5,9 +5,10 @@
 #include <atomic>
 
 #include "compiler/instrument/control_checks.h"
+#include "compiler/instrument/exposure.h"
 #include "compiler/instrument/memory_checks.h"
 #include "compiler/instrument/pattern_builder.h"
-#include "compiler/instrument/simplify.h"
+#include "compiler/instrument/promotion.h"
 #include "compiler/instrument/value_checks.h"
 #include "compiler/passes.h"
 

@@ -4,6 +4,10 @@
 
 namespace clscope::compiler {
 
+/// Metadata for an access to the checks' own memory.
+inline constexpr const char* kBookkeepingTag = "clscope.shadow";
+/// Metadata for a store that may update the record of which bits of a buffer or an image are written.
+inline constexpr const char* kWrittenShadowTag = "clscope.written";
 /// In debuggable code, a private variable and its record of written bits have the same node as this metadata.
 inline constexpr const char* kShadowPairTag = "clscope.shadow.pair";
 

@@ -3,27 +3,15 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 
-#include <map>
-
 #include "compiler/builtins/builtins.h"
-#include "compiler/instrument/instrument.h"
+#include "compiler/calls.h"
+#include "compiler/instrument/shadow_memory.h"
 #include "compiler/instrument/shadow_values.h"
-#include "compiler/instrument/simplify.h"
-#include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-/// Gives a phi at the start of `join` that is `value` after `taken`, and zero after any other block.
-PHINode* zeroUnlessFrom(BasicBlock* taken, Value* value, BasicBlock* join) {
-  PHINode* phi = PHINode::Create(value->getType(), 2, "", join->begin());
-  for (BasicBlock* before : predecessors(join)) {
-    phi->addIncoming(before == taken ? value : Constant::getNullValue(value->getType()), before);
-  }
-  return phi;
-}
 
 /// Moves the builder's instruction into a block of its own, and gives the blocks before and after it.
 std::pair<BasicBlock*, BasicBlock*> isolate(Builder& builder) {
@@ -37,14 +25,13 @@ std::pair<BasicBlock*, BasicBlock*> isolate(Builder& builder) {
 class MemoryChecker {
  public:
   MemoryChecker(Emitter& emitter, const ObjectTable& objects)
-      : emitter_(emitter), plan_(emitter.plan()), objects_(objects) {}
+      : emitter_(emitter), plan_(emitter.plan()), objects_(objects), shadows_(emitter, objects) {}
 
   void run(MutableArrayRef<MemoryOperation> operations) {
-    for (const MemoryOperation& operation : operations) {
-      if (operation.readsUnset && operation.target) declared_.set(operation.target->place.candidates[0]);
-    }
+    ObjectSet declared;
     for (MemoryOperation& operation : operations) {
       if (operation.readsUnset) {
+        if (operation.target) declared.set(operation.target->place.candidates[0]);
         zeroUnset(operation);
       } else if (calls(*operation.instruction, kAsyncCopy)) {
         checkAsyncCopy(*operation.instruction, operation.accesses());
@@ -54,12 +41,7 @@ class MemoryChecker {
         checkValue(operation);
       }
     }
-    for (const auto& [object, shadow] : privateShadows_) {
-      if (declared_.test(object)) continue;
-      Builder builder(objects_.firstAfterStarts());
-      markAsBookkeeping(
-          *builder.CreateMemSet(shadow, builder.getInt8(UINT8_MAX), plan_.objects[object].size, Align(1)));
-    }
+    shadows_.startWrittenExcept(declared);
   }
 
  private:
@@ -68,10 +50,10 @@ class MemoryChecker {
     Instruction* instruction = operation.instruction;
     if (const std::optional<Access>& target = operation.target) {
       Builder builder(instruction);
-      Builder reset(addConditionalBlock(builder, isShadowed(builder, target->place)));
+      Builder reset(addConditionalBlock(builder, shadows_.isKept(builder, target->place)));
       Value* zero = builder.getInt8(0);
       reset.CreateMemSet(instruction->getOperand(0), zero, target->size, Align(1))->setNoSanitizeMetadata();
-      markAsBookkeeping(*reset.CreateMemSet(shadowAt(reset, target->place), zero, target->size, Align(1)));
+      markAsBookkeeping(*reset.CreateMemSet(shadows_.addressOf(reset, target->place), zero, target->size, Align(1)));
     } else {
       instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
     }
@@ -87,8 +69,8 @@ class MemoryChecker {
     BasicBlock* join = guard(builder, access);
 
     Value* loadedShadow =
-        operation.loadedShadow == nullptr ? nullptr : loadShadow(builder, access, operation.loadedShadow->getType());
-    if (operation.target) storeShadow(builder, operation);
+        operation.loadedShadow == nullptr ? nullptr : shadows_.load(builder, access, operation.loadedShadow->getType());
+    if (operation.target) shadows_.store(builder, operation);
 
     BasicBlock* last = builder.GetInsertBlock();
     if (loadedShadow != nullptr) {
@@ -136,9 +118,9 @@ class MemoryChecker {
       Builder(before->getTerminator()).CreateCondBr(hasFailed, failed.GetInsertBlock(), instruction->getParent());
       before->back().eraseFromParent();
       failed.CreateMemSet(instruction->getRawDest(), failed.getInt8(0), target.size, Align(1));
-      copyShadow(failed, std::nullopt, target);
+      shadows_.copy(failed, std::nullopt, target);
     }
-    copyShadow(builder, operation.source, target);
+    shadows_.copy(builder, operation.source, target);
     const bool isCopy = isa<MemTransferInst>(instruction);
     if (!isCopy) builder.SetInsertPoint(instruction->getNextNode());
     log(builder, target, [&](Builder&) { return instruction->getArgOperand(isCopy ? 1 : 0); });
@@ -240,90 +222,6 @@ class MemoryChecker {
     return builder.CreateBinaryIntrinsic(Intrinsic::umin, limit(object.readLimitField), limit(object.writeLimitField));
   }
 
-  Value* isShadowed(Builder& builder, const Place& place) {
-    return place.choose(builder, builder.getFalse(), [&](ObjectId id) {
-      MemoryObject& object = plan_.objects[id];
-      return object.canBeUnwritten() ? emitter_.isOn(builder, object.shadowSwitch) : nullptr;
-    });
-  }
-
-  Value* shadowAt(Builder& builder, const Place& place) {
-    Value* start = place.choose(builder, Constant::getNullValue(builder.getPtrTy()), [&](ObjectId id) -> Value* {
-      MemoryObject& object = plan_.objects[id];
-      if (object.hasRegion()) return emitter_.launchValue(builder, builder.getPtrTy(), object.shadowField);
-      if (object.isLocal()) return emitter_.groupValue(builder, builder.getPtrTy(), object.shadowField);
-      if (object.kind != ObjectKind::Private) return nullptr;
-      AllocaInst*& shadow = privateShadows_[id];
-      if (shadow == nullptr) {
-        auto* variable = cast<AllocaInst>(objects_.startOf(id));
-        shadow = emitter_.addScratch(variable->isArrayAllocation() ? ArrayType::get(builder.getInt8Ty(), object.size)
-                                                                   : shadowType(variable->getAllocatedType()));
-        shadow->setAlignment(variable->getAlign());
-        if (emitter_.kernel().options.debuggable) {
-          MDNode* pair = MDNode::getDistinct(variable->getContext(), {});
-          for (AllocaInst* each : {variable, shadow}) each->setMetadata(kShadowPairTag, pair);
-        }
-      }
-      return shadow;
-    });
-    return isZero(place.offset) ? start : builder.CreatePtrAdd(start, place.offset);
-  }
-
-  Value* loadShadow(Builder& builder, const Access& access, Type* type) {
-    Value* isOn = isShadowed(builder, access.place);
-    if (isZero(isOn)) return Constant::getNullValue(type);
-    Builder inner(addConditionalBlock(builder, isOn));
-    const bool isPixel = !isa<Constant>(access.size);
-    LoadInst* written = inner.CreateAlignedLoad(isPixel ? inner.getInt8Ty() : type, shadowAt(inner, access.place),
-                                                shadowAlignment(access));
-    markAsBookkeeping(*written);
-    Value* unwritten = inner.CreateNot(written);
-    if (isPixel) unwritten = fillWith(inner, anyBitSet(inner, unwritten), type);
-    return zeroUnlessFrom(inner.GetInsertBlock(), unwritten, builder.GetInsertBlock());
-  }
-
-  void storeShadow(Builder& builder, const MemoryOperation& operation) {
-    const Access& access = operation.loaded();
-    if (isa<CallInst>(operation.instruction)) {
-      copyShadow(builder, std::nullopt, access);
-      return;
-    }
-    Value* isOn = operation.keepsOldBits() ? builder.getFalse() : isShadowed(builder, access.place);
-    if (isZero(isOn)) return;
-    Builder inner(addConditionalBlock(builder, isOn));
-    Value* written = operation.storedShadow == nullptr
-                         ? Constant::getAllOnesValue(shadowType(operation.storedValue()->getType()))
-                         : inner.CreateNot(operation.storedShadow);
-    markShadowStore(*inner.CreateAlignedStore(written, shadowAt(inner, access.place), shadowAlignment(access)), access);
-  }
-
-  /// Without a source, or where that has no shadow, the target becomes written.
-  void copyShadow(Builder& builder, const std::optional<Access>& source, const Access& target) {
-    Value* isOn = isShadowed(builder, target.place);
-    if (isZero(isOn)) return;
-    Builder inner(addConditionalBlock(builder, isOn));
-    Value* to = shadowAt(inner, target.place);
-    Value* hasShadow = source ? isShadowed(inner, source->place) : inner.getFalse();
-    if (source && !isZero(hasShadow)) {
-      Builder copy(addConditionalBlock(inner, hasShadow));
-      markShadowStore(*copy.CreateMemMove(to, Align(1), shadowAt(copy, source->place), Align(1), target.size), target);
-      inner.SetInsertPoint(addConditionalBlock(inner, inner.CreateNot(hasShadow)));
-    }
-    markShadowStore(*inner.CreateMemSet(to, inner.getInt8(UINT8_MAX), target.size, Align(1)), target);
-  }
-
-  void markShadowStore(Instruction& store, const Access& access) const {
-    markAsBookkeeping(store);
-    if (any_of(access.place.candidates, [&](ObjectId object) { return plan_.objects[object].hasRegion(); })) {
-      store.setMetadata("clscope.written", MDNode::get(store.getContext(), {}));
-    }
-  }
-
-  /// Enough for the vectoriser, and too little for an instruction that faults on less.
-  Align shadowAlignment(const Access& access) const {
-    return Align(std::min<uint32_t>(plan_.sites[access.site].alignment, 8));
-  }
-
   void log(Builder& builder, const Access& access, function_ref<Value*(Builder&)> valueOf) {
     Value* isOn = access.place.choose(builder, builder.getFalse(), [&](ObjectId id) {
       MemoryObject& object = plan_.objects[id];
@@ -367,8 +265,7 @@ class MemoryChecker {
   Emitter& emitter_;
   CheckPlan& plan_;
   const ObjectTable& objects_;
-  std::map<ObjectId, AllocaInst*> privateShadows_;
-  ObjectSet declared_;
+  ShadowMemory shadows_;
 };
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include <llvm/Support/KnownBits.h>
 
 #include "compiler/builtins/builtins.h"
-#include "compiler/instrument/simplify.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/calls.h"
+#include "compiler/instrument/exposure.h"
 
 namespace clscope::compiler {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <stdexcept>
 
-#include "compiler/prepare/blocks.h"
-#include "compiler/program_ir.h"
+#include "compiler/debug/type_reader.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 namespace {
@@ -17,14 +17,6 @@ namespace {
 using namespace llvm;
 
 constexpr const char* kVariableMetadata = "clscope.variable";
-
-const DIType* withoutAliases(const DIType* type) {
-  while (const auto* derived = dyn_cast_or_null<DIDerivedType>(type)) {
-    if (derived->getTag() == dwarf::DW_TAG_pointer_type) break;
-    type = derived->getBaseType();
-  }
-  return type;
-}
 
 std::string nameOf(const DIType* type) {
   while (isa_and_nonnull<DIDerivedType>(type) && type->getName().empty()) {
@@ -38,10 +30,8 @@ std::string nameOf(const DIType* type) {
 }
 
 std::shared_ptr<const DataType> arrayOf(std::shared_ptr<const DataType> element, const DICompositeType& array) {
-  for (unsigned dimension = array.getElements().size(); dimension-- > 0;) {
-    const auto* range = dyn_cast<DISubrange>(array.getElements()[dimension]);
-    const auto* count = range == nullptr ? nullptr : dyn_cast_if_present<ConstantInt*>(range->getCount());
-    const uint64_t length = count == nullptr ? 0 : std::max<int64_t>(count->getSExtValue(), 0);
+  const std::vector<uint64_t> lengths = dimensionsOf(array);
+  for (const uint64_t length : reverse(lengths)) {
     element = std::make_shared<DataType>(DataType{.name = "row", .size = length * element->size, .element = element});
   }
   return element;
@@ -156,7 +146,7 @@ void ObjectTable::collectArguments() {
   for (const auto [index, argument] : enumerate(kernel.info->arguments)) {
     if (argument.kind == ArgumentKind::Value || argument.kind == ArgumentKind::Sampler) continue;
     const auto* pointer =
-        dyn_cast_or_null<DIDerivedType>(withoutAliases(subprogram->getType()->getTypeArray()[index + 1]));
+        dyn_cast_or_null<DIDerivedType>(underlyingType(subprogram->getType()->getTypeArray()[index + 1]));
     // pyopencl's generated kernels take the user's array 'x' as 'x__base'.
     StringRef name = argument.name;
     name.consume_back("__base");
@@ -233,7 +223,7 @@ MemoryObject ObjectTable::describeVariable(ObjectKind kind, const DIVariable* so
 
 std::shared_ptr<const DataType> ObjectTable::describeType(const DIType* type) {
   if (const auto found = types_.find(type); found != types_.end()) return found->second;
-  const DIType* plain = withoutAliases(type);
+  const DIType* plain = underlyingType(type);
   const auto* composite = dyn_cast_or_null<DICompositeType>(plain);
   if (composite != nullptr && composite->getTag() == dwarf::DW_TAG_array_type && !composite->isVector()) {
     auto array = arrayOf(describeType(composite->getBaseType()), *composite);

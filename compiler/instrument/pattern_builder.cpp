@@ -8,8 +8,9 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/builtins/builtins.h"
-#include "compiler/instrument/simplify.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/calls.h"
+#include "compiler/instrument/exposure.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 namespace {
@@ -86,9 +87,7 @@ AccessPattern::Step inputFor(const Value* value, const DataLayout& layout) {
   if (step.bits == 0) return step;
   if (const auto* constant = dyn_cast<ConstantInt>(value)) return as(Op::Constant, constant->getZExtValue());
   if (isa<ConstantPointerNull>(value)) return as(Op::Constant, 0);
-  if (calls(*value, abi::kLocalId)) {
-    return as(Op::LocalId, cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0))->getZExtValue());
-  }
+  if (const std::optional<unsigned> dimension = localIdDimension(*value)) return as(Op::LocalId, *dimension);
   const auto* load = dyn_cast<LoadInst>(value);
   if (load == nullptr) return step;
   APInt bytes(64, 0);
@@ -99,13 +98,6 @@ AccessPattern::Step inputFor(const Value* value, const DataLayout& layout) {
   constexpr size_t kSizes = offsetof(abi::GroupHeader, size);
   return offset < kSizes ? as(Op::GroupId, offset / sizeof(abi::U64))
                          : as(Op::GroupSize, (offset - kSizes) / sizeof(abi::U32));
-}
-
-Value* conditionOf(const Instruction& terminator) {
-  if (const auto* branch = dyn_cast<BranchInst>(&terminator)) {
-    return branch->isConditional() ? branch->getCondition() : nullptr;
-  }
-  return isa<SwitchInst>(terminator) ? terminator.getOperand(0) : nullptr;
 }
 
 std::optional<uint64_t> constantStoredBy(const Instruction& instruction) {

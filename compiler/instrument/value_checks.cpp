@@ -4,9 +4,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/calls.h"
+#include "compiler/instrument/exposure.h"
 #include "compiler/instrument/shadow_values.h"
-#include "compiler/instrument/simplify.h"
-#include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {
@@ -73,10 +73,8 @@ class ValueChecker {
   }
 
   void addDemands(Instruction& instruction) {
-    const auto* branch = dyn_cast<BranchInst>(&instruction);
-    if (isa<SwitchInst>(instruction) || (branch != nullptr && branch->isConditional())) {
-      demands_.push_back({SiteKind::Branch, &instruction,
-                          isa<SwitchInst>(instruction) ? instruction.getOperand(0) : branch->getCondition()});
+    if (Value* condition = conditionOf(instruction)) {
+      demands_.push_back({SiteKind::Branch, &instruction, condition});
     } else if (isPrint(instruction)) {
       for (Value* argument : cast<CallInst>(instruction).args()) {
         demands_.push_back({SiteKind::Print, &instruction, argument});

@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/calls.h"
 #include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
@@ -58,10 +59,7 @@ void numberBarriers(PreparedKernel& kernel, Function& entry) {
   const auto waiting = functionsReaching(*kernel.module, {abi::kBarrier, abi::kSubGroupBarrier, abi::kSubGroupMeet});
   inlineCalls(entry, [&](const Function& callee) { return waiting.contains(&callee); });
 
-  for (Instruction& instruction : instructions(entry)) {
-    if (const std::optional<BarrierSite::Kind> kind = barrierKind(instruction))
-      addSite(kernel, cast<CallInst>(instruction), *kind);
-  }
+  for (CallInst* barrier : barriersIn(entry)) addSite(kernel, *barrier, *barrierKind(*barrier));
 }
 
 void yieldInWaitingLoops(PreparedKernel& kernel, Function& entry) {
@@ -72,9 +70,8 @@ void yieldInWaitingLoops(PreparedKernel& kernel, Function& entry) {
     if (loop == nullptr || !done.insert(loop).second) continue;
     IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstInsertionPt());
     builder.SetCurrentDebugLocation(instruction.getDebugLoc());
-    const FunctionCallee yield =
-        kernel.module->getOrInsertFunction(abi::kYield, builder.getVoidTy(), builder.getInt32Ty());
-    addSite(kernel, *builder.CreateCall(yield, builder.getInt32(0)), BarrierSite::Kind::Yield);
+    addSite(kernel, *emitCall(builder, abi::kYield, builder.getVoidTy(), builder.getInt32(0)),
+            BarrierSite::Kind::Yield);
   }
 }
 

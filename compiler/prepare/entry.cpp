@@ -3,7 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/prepare/blocks.h"
+#include "compiler/prepare/abi_values.h"
 #include "compiler/program_ir.h"
 
 namespace clscope::compiler {

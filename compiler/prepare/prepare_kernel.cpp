@@ -2,6 +2,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/calls.h"
 #include "compiler/debug/statements.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/passes.h"

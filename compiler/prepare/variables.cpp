@@ -2,7 +2,7 @@
 
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "compiler/prepare/blocks.h"
+#include "compiler/prepare/abi_values.h"
 #include "compiler/program_ir.h"
 
 namespace clscope::compiler {

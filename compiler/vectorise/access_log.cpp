@@ -1,9 +1,7 @@
 #include "compiler/vectorise/access_log.h"
 
-#include <llvm/IR/Module.h>
-
+#include "compiler/calls.h"
 #include "compiler/instrument/check_plan.h"
-#include "compiler/prepare/inlining.h"
 #include "compiler/vectorise/each_lane.h"
 
 namespace clscope::compiler {
@@ -91,10 +89,7 @@ class LogEmitter {
     for (const auto [index, field] : enumerate(fields)) {
       builder_.CreateStore(field, builder_.CreateConstGEP1_32(word, record, index));
     }
-    Module& module = *builder_.GetInsertBlock()->getModule();
-    const FunctionCallee log =
-        module.getOrInsertFunction(hook::kLogLanes, builder_.getVoidTy(), word, record->getType());
-    CallInst* call = builder_.CreateCall(log, {base(Worker), record});
+    CallInst* call = emitCall(builder_, hook::kLogLanes, builder_.getVoidTy(), {base(Worker), record});
     call->setDoesNotThrow();
     call->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() | MemoryEffects::readOnly());
   }

@@ -3,7 +3,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/abi.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/calls.h"
 #include "compiler/vectorise/access_log.h"
 #include "compiler/vectorise/affine.h"
 #include "compiler/vectorise/arithmetic.h"

@@ -1,7 +1,6 @@
 #include "compiler/vectorise/control_tree.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>

@@ -2,8 +2,6 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
-#include "compiler/vectorise/affine.h"
-
 namespace clscope::compiler {
 namespace {
 

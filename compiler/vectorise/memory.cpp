@@ -14,11 +14,11 @@ using namespace llvm;
 using Values = LaneBuilder::Values;
 
 /// Local and private memory belong to this thread and have slack, so idle lanes near an active one may touch them.
-bool mayTouchIdleLanes(const Instruction& access, const AccessPattern& pattern) {
+bool mayTouchIdleLanes(const Instruction& access, const AccessRuns& runs) {
   const auto space = static_cast<AddressSpace>(getLoadStoreAddressSpace(&access));
   const auto* block = dyn_cast<GlobalVariable>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
   const bool isOwn = space == AddressSpace::Local || (block != nullptr && !block->isConstant());
-  return isOwn && pattern.spanInBytes() <= kLocalMemorySlack;
+  return isOwn && runs.spanInBytes() <= kLocalMemorySlack;
 }
 
 Value* activeLane(LaneBuilder& builder, Intrinsic::ID fromWhichEnd) {
@@ -142,12 +142,12 @@ void storeLastLane(LaneBuilder& builder, StoreInst& store) {
       ->copyMetadata(store, {LLVMContext::MD_tbaa});
 }
 
-void storeMasked(LaneBuilder& builder, const AccessPattern& pattern, const Values& values) {
-  if (target().hasMaskRegisters) return pattern.store(values, builder.mask(), false);
+void storeMasked(LaneBuilder& builder, const AccessRuns& runs, const Values& values) {
+  if (target().hasMaskRegisters) return runs.store(values, builder.mask(), false);
   // Without mask registers a masked store can cost twenty plain ones.
   builder.branchOn(
-      builder.all(builder.mask()), [&] { return pattern.store(values, nullptr, false), Values{}; },
-      [&] { return pattern.store(values, builder.mask(), false), Values{}; });
+      builder.all(builder.mask()), [&] { return runs.store(values, nullptr, false), Values{}; },
+      [&] { return runs.store(values, builder.mask(), false), Values{}; });
 }
 
 }  // namespace
@@ -159,23 +159,23 @@ bool isWidenableAccess(const Instruction& access) {
 
 Values emitLoads(LaneBuilder& builder, const AccessGroup& group) {
   auto& first = cast<LoadInst>(*group.members.front());
-  const AccessPattern pattern(builder, group);
-  if (!pattern.isRegular()) {
+  const AccessRuns runs(builder, group);
+  if (!runs.isRegular()) {
     if (builder.shapeOf(first.getPointerOperand()).isVarying()) builder.remark(first, Remark::Kind::Gather);
     return gather(builder, group, false);
   }
   Value* fits = builder.guardOf(first.getPointerOperand());
   Value* mask = nullptr;
   const bool isOneAddress = builder.shapeOf(first.getPointerOperand()).isLikelyUniform();
-  if (!builder.allLanesActive() && !isOneAddress && !mayTouchIdleLanes(first, pattern)) {
-    if (pattern.suitsMasks()) {
+  if (!builder.allLanesActive() && !isOneAddress && !mayTouchIdleLanes(first, runs)) {
+    if (runs.suitsMasks()) {
       mask = builder.mask();
     } else {
       fits = builder.CreateLogicalAnd(fits, builder.all(builder.mask()));
     }
   }
   return builder.branchOn(
-      fits, [&] { return pattern.load(mask); }, [&] { return gather(builder, group, !isa<Constant>(fits)); });
+      fits, [&] { return runs.load(mask); }, [&] { return gather(builder, group, !isa<Constant>(fits)); });
 }
 
 void emitStores(LaneBuilder& builder, const AccessGroup& group) {
@@ -189,22 +189,22 @@ void emitStores(LaneBuilder& builder, const AccessGroup& group) {
     builder.branchOn(fits, [&] { return storeLastLane(builder, first), Values{}; }, scatterAll);
     return;
   }
-  const AccessPattern pattern(builder, group);
-  if (!pattern.isRegular()) {
+  const AccessRuns runs(builder, group);
+  if (!runs.isRegular()) {
     if (builder.shapeOf(first.getPointerOperand()).isVarying()) builder.remark(first, Remark::Kind::Scatter);
     scatterAll();
     return;
   }
-  const bool rewritesIdle = mayTouchIdleLanes(first, pattern) && pattern.hasOneLanePerElement();
-  const bool isMasked = !builder.allLanesActive() && (rewritesIdle || pattern.suitsMasks());
+  const bool rewritesIdle = mayTouchIdleLanes(first, runs) && runs.hasOneLanePerElement();
+  const bool isMasked = !builder.allLanesActive() && (rewritesIdle || runs.suitsMasks());
   if (!isMasked) fits = builder.CreateLogicalAnd(fits, builder.all(builder.mask()));
   const auto storeRuns = [&] {
     const auto values =
         map_to_vector<4>(group.members, [&](Instruction* member) { return builder.vectorOf(member->getOperand(0)); });
     if (isMasked && !rewritesIdle) {
-      storeMasked(builder, pattern, values);
+      storeMasked(builder, runs, values);
     } else {
-      pattern.store(values, isMasked ? builder.mask() : nullptr, rewritesIdle);
+      runs.store(values, isMasked ? builder.mask() : nullptr, rewritesIdle);
     }
     return Values{};
   };

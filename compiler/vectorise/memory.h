@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/vectorise/access_pattern.h"
+#include "compiler/vectorise/access_runs.h"
 
 namespace clscope::compiler {
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "compiler/abi.h"
+#include "compiler/calls.h"
 #include "compiler/vectorise/arithmetic.h"
 
 namespace clscope::compiler {
@@ -214,11 +215,8 @@ class AffineRules {
 };
 
 bool isPure(const Instruction& instruction) {
-  if (isa<AllocaInst>(instruction)) return false;
-  if (const auto* call = dyn_cast<CallInst>(&instruction)) {
-    if (call->getCalledOperand()->getName() == abi::kSharedInVector) return false;
-  }
-  return !instruction.mayReadOrWriteMemory();
+  return !isa<AllocaInst>(instruction) && !calls(instruction, abi::kSharedInVector) &&
+         !instruction.mayReadOrWriteMemory();
 }
 
 }  // namespace

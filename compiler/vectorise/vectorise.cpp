@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/abi.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/calls.h"
 #include "compiler/vectorise/control_flow.h"
 
 namespace clscope::compiler {

@@ -7,6 +7,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/instrument/instrument.h"
+
 namespace clscope::compiler {
 namespace {
 
@@ -33,7 +35,7 @@ class Classifier {
   }
 
   unsigned classOf(const Instruction& access, const Value* pointer) const {
-    if (access.getMetadata("clscope.shadow") != nullptr) return Shadow;
+    if (access.hasMetadata(kBookkeepingTag)) return Shadow;
     const auto space = static_cast<AddressSpace>(pointer->getType()->getPointerAddressSpace());
     if (space == AddressSpace::Local) return Local;
     SmallVector<const Value*> objects;

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/abi.h"
-#include "compiler/prepare/inlining.h"
+#include "compiler/calls.h"
 
 namespace clscope::compiler {
 namespace {

@@ -1,7 +1,7 @@
 #include "compiler/workgroup/geometry.h"
 
 #include "compiler/abi.h"
-#include "compiler/prepare/blocks.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 
@@ -35,21 +35,6 @@ Value* GroupShape::emitLinearId(IRBuilderBase& builder) const {
     id = builder.CreateNSWAdd(id, emitLocalId(builder, dimension));
   }
   return id;
-}
-
-Value* emitLocalId(IRBuilderBase& builder, unsigned dimension) {
-  Module& module = *builder.GetInsertBlock()->getModule();
-  CallInst* id =
-      builder.CreateCall(module.getOrInsertFunction(abi::kLocalId, builder.getInt32Ty(), builder.getInt32Ty()),
-                         builder.getInt32(dimension));
-  id->setDoesNotAccessMemory();
-  return id;
-}
-
-std::optional<unsigned> localIdDimension(const Value& value) {
-  const auto* call = dyn_cast<CallInst>(&value);
-  if (call == nullptr || call->getCalledOperand()->getName() != abi::kLocalId) return std::nullopt;
-  return cast<ConstantInt>(call->getArgOperand(0))->getZExtValue();
 }
 
 }  // namespace clscope::compiler

@@ -35,8 +35,4 @@ struct GroupShape {
   llvm::Value* emitLinearId(llvm::IRBuilderBase& builder) const;
 };
 
-llvm::Value* emitLocalId(llvm::IRBuilderBase& builder, unsigned dimension);
-/// The dimension, if the value is a call of abi::kLocalId.
-std::optional<unsigned> localIdDimension(const llvm::Value& value);
-
 }  // namespace clscope::compiler

@@ -6,7 +6,8 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "compiler/prepare/blocks.h"
+#include "compiler/calls.h"
+#include "compiler/prepare/abi_values.h"
 #include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
@@ -173,10 +174,8 @@ class GroupFunctionBuilder {
     Value* others = builder_.CreateSub(group_.emitItemCount(builder_), builder_.getInt32(1));
     Value* bytes =
         builder_.CreateZExt(builder_.CreateMul(others, builder_.getInt32(sizeof(uint32_t))), builder_.getInt64Ty());
-    const FunctionCallee compare = function_.getParent()->getOrInsertFunction(
-        "memcmp", builder_.getInt32Ty(), stops->getType(), stops->getType(), bytes->getType());
-    Value* differ =
-        builder_.CreateCall(compare, {stops, builder_.CreateConstGEP1_32(builder_.getInt32Ty(), stops, 1), bytes});
+    Value* differ = emitCall(builder_, "memcmp", builder_.getInt32Ty(),
+                             {stops, builder_.CreateConstGEP1_32(builder_.getInt32Ty(), stops, 1), bytes});
     BasicBlock* agreed = newBlock();
     builder_.CreateCondBr(builder_.CreateIsNull(differ), agreed, newExit(abi::GroupEnd::Diverged));
     builder_.SetInsertPoint(agreed);

@@ -2,8 +2,8 @@
 
 #include <llvm/IR/Dominators.h>
 
+#include "compiler/prepare/abi_values.h"
 #include "compiler/prepare/barriers.h"
-#include "compiler/workgroup/geometry.h"
 
 namespace clscope::compiler {
 namespace {

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "compiler/passes.h"
-#include "compiler/workgroup/geometry.h"
+#include "compiler/prepare/abi_values.h"
 
 namespace clscope::compiler {
 namespace {

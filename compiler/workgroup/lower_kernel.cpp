@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
+#include "compiler/calls.h"
 #include "compiler/dump.h"
 #include "compiler/prepare/barriers.h"
 #include "compiler/prepare/inlining.h"
@@ -56,6 +57,18 @@ void holdFullMeetings(Function& entry, const GroupShape& group, uint32_t subGrou
   }
 }
 
+/// The tile that the style names, or else the most promising. In that case it also lists the other styles worth trying.
+Tile chooseTile(Function& entry, const GroupShape& group, CodeStyle style, std::vector<CodeStyle>& alternatives) {
+  if (style.lanes != 0)
+    return style.rows == 0 ? fitTile(group, style.lanes) : Tile{style.lanes / style.rows, style.rows};
+  const std::vector<Tile> ranked = rankTiles(entry, group);
+  if (!barriersIn(entry).empty() && !style.unrollsEagerly && requestUnrolling(entry, true)) {
+    alternatives.push_back({.unrollsEagerly = true});
+  }
+  for (const Tile other : drop_begin(ranked)) alternatives.push_back({other.lanes(), other.rows});
+  return ranked.front();
+}
+
 void vectoriseRegions(Regions& regions, Tile tile, Remarks& remarks) {
   const std::array ids{tile.shapeOfId(0), tile.shapeOfId(1)};
   for (Regions::Region& region : regions.regions)
@@ -95,17 +108,7 @@ LoweredKernel lowerKernel(Module& module, const PreparedKernel& kernel, const Sp
   }
   const bool hasBarriers = !barriersIn(entry).empty();
   wantsVectors = wantsVectors && !lowered.schedulesItems && canVectorise(entry, lowered.remarks);
-  Tile tile;
-  if (wantsVectors && style.lanes != 0) {
-    tile = style.rows == 0 ? fitTile(group, style.lanes) : Tile{style.lanes / style.rows, style.rows};
-  } else if (wantsVectors) {
-    const std::vector<Tile> ranked = rankTiles(entry, group);
-    tile = ranked.front();
-    if (hasBarriers && !style.unrollsEagerly && requestUnrolling(entry, true)) {
-      lowered.alternatives.push_back({.unrollsEagerly = true});
-    }
-    for (const Tile other : drop_begin(ranked)) lowered.alternatives.push_back({other.lanes(), other.rows});
-  }
+  const Tile tile = wantsVectors ? chooseTile(entry, group, style, lowered.alternatives) : Tile{};
 
   Scratch scratch(module, group, tile, hasBarriers);
   placePrivateMemory(entry, scratch, tile);

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/builtins/plain_ir.h"
 #include "compiler/passes.h"
 #include "compiler/target.h"
 #include "compiler/vectorise/wide_masks.h"
@@ -16,12 +17,6 @@ namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-void removeHints(Function& function) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
-  }
-}
 
 /// A pointer that is aligned within its variable need not be so in memory, and aligned vector moves would fault on it.
 void distrustAlignment(Function& function) {

@@ -4,6 +4,8 @@
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include "compiler/abi.h"
+#include "compiler/builtins/plain_ir.h"
+#include "compiler/calls.h"
 #include "compiler/prepare/barriers.h"
 #include "compiler/workgroup/group_shapes.h"
 
@@ -57,9 +59,7 @@ Blocks blocksUnder(const ControlTree::Node& root) {
 
 bool canRunAlone(const BasicBlock* block) {
   return none_of(*block, [](const Instruction& instruction) {
-    const auto* call = dyn_cast<CallInst>(&instruction);
-    return barrierKind(instruction) || isa<ReturnInst>(instruction) ||
-           (call != nullptr && call->getCalledOperand()->getName() == abi::kLocalId);
+    return barrierKind(instruction) || isa<ReturnInst>(instruction) || calls(instruction, abi::kLocalId);
   });
 }
 
@@ -88,11 +88,7 @@ void outlineSerialCode(Function& entry) {
   const CodeExtractorAnalysisCache cache(entry);
   for (const auto& blocks : found) CodeExtractor(blocks).extractCodeRegion(cache);
   // The extractor marks the lifetimes of the variables through which results come back.
-  for (BasicBlock& block : entry) {
-    for (Instruction& instruction : make_early_inc_range(block)) {
-      if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
-    }
-  }
+  removeHints(entry);
   normaliseControlFlow(entry);
 }
 

@@ -10,6 +10,8 @@
 #include <map>
 #include <set>
 
+#include "compiler/calls.h"
+#include "compiler/prepare/abi_values.h"
 #include "compiler/prepare/barriers.h"
 #include "compiler/workgroup/aliasing.h"
 #include "compiler/workgroup/group_shapes.h"
@@ -71,15 +73,7 @@ class RegionBuilder {
       if (clone->getSinglePredecessor() != nullptr) FoldSingleEntryPHINodes(clone);
     }
     dropNeedlessSaves();
-    for (Instruction& instruction : make_early_inc_range(instructions(function_))) {
-      if (const std::optional<unsigned> dimension = localIdDimension(instruction)) {
-        const bool isAlwaysZero =
-            plan_.options.group.largest[*dimension] == 1 && (*dimension != 0 || plan_.options.tile.columns == 1);
-        instruction.replaceAllUsesWith(isAlwaysZero ? static_cast<Value*>(builder_.getInt32(0))
-                                                    : function_->getArg(*dimension));
-        instruction.eraseFromParent();
-      }
-    }
+    replaceLocalIds();
     return {function_, {successors_.begin(), successors_.end()}};
   }
 
@@ -196,6 +190,18 @@ class RegionBuilder {
     }
   }
 
+  void replaceLocalIds() {
+    for (Instruction& instruction : make_early_inc_range(instructions(function_))) {
+      if (const std::optional<unsigned> dimension = localIdDimension(instruction)) {
+        const bool isAlwaysZero =
+            plan_.options.group.largest[*dimension] == 1 && (*dimension != 0 || plan_.options.tile.columns == 1);
+        instruction.replaceAllUsesWith(isAlwaysZero ? static_cast<Value*>(builder_.getInt32(0))
+                                                    : function_->getArg(*dimension));
+        instruction.eraseFromParent();
+      }
+    }
+  }
+
   void dropNeedlessSaves() {
     for (const auto& [store, place] : saves_) {
       Value* value = store->getValueOperand();
@@ -237,7 +243,7 @@ Regions splitAtBarriers(Function& entry, Scratch& scratch, const SplitOptions& o
   const SmallVector<CallInst*> barriers = barriersIn(entry);
   SmallVector<BasicBlock*> resumes;
   for (CallInst* barrier : barriers) {
-    result.barrierSites.push_back(cast<ConstantInt>(barrier->getArgOperand(0))->getZExtValue());
+    result.barrierSites.push_back(constantArgument(*barrier, 0));
     resumes.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
     // A copy of a meeting's result is a value like any other, and the result itself then crosses no other barrier.
     if (barrier->use_empty()) continue;

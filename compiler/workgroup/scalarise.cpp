@@ -6,7 +6,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/passes.h"
 
@@ -28,7 +27,7 @@ uint64_t pieceBytes(const MemIntrinsic& operation, uint64_t length) {
     const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer));
     Type* type = variable == nullptr ? nullptr : variable->getAllocatedType();
     while (type != nullptr && type->getNumContainedTypes() != 0) type = type->getContainedType(0);
-    if (type != nullptr) bytes = std::min<uint64_t>(8, operation.getDataLayout().getTypeAllocSize(type));
+    if (type != nullptr) bytes = std::clamp<uint64_t>(operation.getDataLayout().getTypeAllocSize(type), 1, 8);
   }
   return std::min(bytes, commonAlignment(alignment, length).value());
 }
@@ -38,16 +37,12 @@ void expandMemoryOperation(MemIntrinsic& operation, uint64_t length) {
   const uint64_t bytes = pieceBytes(operation, length);
   IRBuilder<> builder(&operation);
   Type* piece = builder.getIntNTy(bytes * 8);
-  const auto movePiece = [&](Value* index) {
-    Value* value = nullptr;
+  const auto pieceAt = [&](Value* index) -> Value* {
     if (const auto* fill = dyn_cast<MemSetInst>(&operation)) {
-      value = builder.CreateMul(builder.CreateZExt(fill->getValue(), piece),
-                                builder.getInt(APInt::getSplat(bytes * 8, APInt(8, 1))));
-    } else {
-      value =
-          builder.CreateLoad(piece, builder.CreateGEP(piece, cast<MemTransferInst>(operation).getRawSource(), index));
+      return builder.CreateMul(builder.CreateZExt(fill->getValue(), piece),
+                               builder.getInt(APInt::getSplat(bytes * 8, APInt(8, 1))));
     }
-    return value;
+    return builder.CreateLoad(piece, builder.CreateGEP(piece, cast<MemTransferInst>(operation).getRawSource(), index));
   };
   const auto store = [&](Value* value, Value* index) {
     builder.CreateStore(value, builder.CreateGEP(piece, operation.getRawDest(), index));
@@ -56,14 +51,14 @@ void expandMemoryOperation(MemIntrinsic& operation, uint64_t length) {
   const uint64_t count = length / bytes;
   if (count <= kMostUnrolled) {
     // All loads come first, which makes them one group, and allows overlap.
-    const auto values = map_to_vector(seq(count), [&](uint64_t index) { return movePiece(builder.getInt64(index)); });
+    const auto values = map_to_vector(seq(count), [&](uint64_t index) { return pieceAt(builder.getInt64(index)); });
     for (const auto [index, value] : enumerate(values)) store(value, builder.getInt64(index));
   } else if (isa<MemMoveInst>(operation)) {
     return;
   } else {
     const auto [body, index] = SplitBlockAndInsertSimpleForLoop(builder.getInt64(count), operation.getIterator());
     builder.SetInsertPoint(body);
-    store(movePiece(index), index);
+    store(pieceAt(index), index);
   }
   operation.eraseFromParent();
 }

@@ -6,6 +6,8 @@
 
 #include <stdexcept>
 
+#include "compiler/prepare/abi_values.h"
+
 namespace clscope::compiler {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/prepare/abi_values.h"
 #include "compiler/prepare/barriers.h"
 #include "compiler/target.h"
 #include "compiler/vectorise/shape_analysis.h"

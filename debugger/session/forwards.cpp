@@ -28,7 +28,7 @@ bool wasSteppedPast(const DebuggedLaunch& run, const Replay& replay) {
 }
 
 PlaceId lastPointOfKernel(const compiler::DebugInfo& info) {
-  const auto rank = [&](const compiler::Place& place) {
+  const auto rank = [&](const compiler::SourcePlace& place) {
     const bool isKernels = place.kind == PointKind::Line && !info.scopes[place.scope].calledAt;
     return std::tuple(isKernels, place.location.line, place.location.column);
   };

@@ -62,7 +62,7 @@ std::vector<PlaceId> KernelSource::pointsAt(const SourceSpot& spot, const runtim
   for (PlaceId place = 0; place < info.places.size(); ++place) {
     const compiler::PointKind kind = info.places[place].kind;
     if (kind != compiler::PointKind::Line && kind != compiler::PointKind::LoopTurn) continue;
-    const compiler::Scope& scope = info.scopeOf(place);
+    const compiler::SourceScope& scope = info.scopeOf(place);
     if (spot.function.empty() ? isSameLine(locate(place), location)
                               : scope.functionName == spot.function && entered.insert(scope.function).second) {
       points.push_back(place);

@@ -44,6 +44,16 @@ kernel void walk_tiles(global const int *in, global int *out) {
     }
     out[get_global_id(0)] = sum;
 }
+
+kernel void copy_empty_structs(global const int *in, global int *out) {
+    struct {} from[4], to[4];
+    to[in[1]] = from[in[2]];
+    out[get_global_id(0)] = in[3];
+}
+
+__attribute__((nodebug)) kernel void without_debug_information(global const int *in, global int *out) {
+    out[get_global_id(0)] = in[3];
+}
 """
 ITEMS = 192
 
@@ -87,6 +97,12 @@ def test_idle_lanes_do_not_divide_by_zero(run):
 def test_a_pointer_advances_across_barriers(run):
     values, out = run("walk_tiles", np.arange(256, dtype=np.int32), np.int32)
     assert np.array_equal(out, np.tile(values.reshape(4, 64).sum(0)[::-1], 3))
+
+
+@pytest.mark.parametrize("name", ["copy_empty_structs", "without_debug_information"])
+def test_an_extension_of_clangs_does_not_upset_the_compiler(run, name):
+    _, out = run(name, np.arange(4, dtype=np.int32), np.int32)
+    assert out.tolist() == [3] * ITEMS
 
 
 def test_a_sub_group_may_wait_for_a_later_one(queue):

@@ -1,3 +1,4 @@
+// Brings a kernel into a form in which the checks can see every access.
 #pragma once
 
 #include "compiler/instrument/emitter.h"
@@ -23,8 +24,5 @@ void removeAssumptions(llvm::Function& entry);
 
 /// Inlines the built-ins that the checks must see through, and leaves the markers above.
 void exposeAccesses(Emitter& emitter);
-
-/// Moves variables to registers, unless that could hide a bad access.
-void promoteVariables(llvm::Function& entry);
 
 }  // namespace clscope::compiler

@@ -1,32 +1,21 @@
-#include "compiler/instrument/simplify.h"
+#include "compiler/instrument/exposure.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/builtins/builtins.h"
-#include "compiler/passes.h"
+#include "compiler/builtins/plain_ir.h"
+#include "compiler/calls.h"
 #include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-CallInst* callMarker(Builder& builder, const Twine& name, Type* result, ArrayRef<Value*> arguments) {
-  SmallVector<Type*> types;
-  for (const Value* argument : arguments) types.push_back(argument->getType());
-  Module& module = *builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module.getOrInsertFunction(name.str(), FunctionType::get(result, types, false)), arguments);
-}
-
-void setFlag(Instruction& instruction, const char* name) {
-  instruction.setMetadata(name, MDNode::get(instruction.getContext(), {}));
-}
 
 SmallVector<CallInst*> builtinCalls(Function& entry, function_ref<bool(const Function&)> wanted) {
   SmallVector<CallInst*> found;
@@ -47,7 +36,7 @@ void tieSubscripts(Function& entry) {
     if (use == index->use_end()) continue;
     Use& subscript = *use;
     Builder builder(cast<Instruction>(subscript.getUser()));
-    subscript.set(callMarker(builder, kSubscriptMarker, index->getType(), {index, marker->getArgOperand(1)}));
+    subscript.set(emitCall(builder, kSubscriptMarker, index->getType(), {index, marker->getArgOperand(1)}));
     marker->eraseFromParent();
   }
 }
@@ -59,7 +48,7 @@ void exposeWaits(Function& entry) {
     const auto waitFor = [&](Value* index) {
       Type* event = builder.getPtrTy(static_cast<unsigned>(AddressSpace::Constant));
       Value* address = builder.CreateGEP(event, wait->getArgOperand(1), index);
-      callMarker(builder, kEventWaitMarker, builder.getVoidTy(), builder.CreateLoad(event, address));
+      emitCall(builder, kEventWaitMarker, builder.getVoidTy(), builder.CreateLoad(event, address));
     };
     Value* count = wait->getArgOperand(0);
     // Without a loop the events can stay in registers, where a proof can follow them.
@@ -133,7 +122,7 @@ void exposeImageWrite(CallInst& call) {
     Builder builder(marker);
     SmallVector<Value*> arguments{colour};
     append_range(arguments, drop_end(marker->args()));
-    callMarker(builder, kPixelWriteMarker + colourName(colour->getType()), builder.getVoidTy(), arguments);
+    emitCall(builder, kPixelWriteMarker + colourName(colour->getType()), builder.getVoidTy(), arguments);
     marker->eraseFromParent();
   }
 }
@@ -144,8 +133,8 @@ void exposeImageRead(CallInst& call) {
   builder.SetCurrentDebugLocation(call.getDebugLoc());
   Value* zero = builder.getInt32(0);
   Value* isSampled = builder.getInt1(call.getArgOperand(1)->getType()->isPointerTy());
-  CallInst* result = callMarker(builder, kPixelReadMarker + colourName(call.getType()), call.getType(),
-                                {&call, call.getArgOperand(0), zero, zero, zero, isSampled});
+  CallInst* result = emitCall(builder, kPixelReadMarker + colourName(call.getType()), call.getType(),
+                              {&call, call.getArgOperand(0), zero, zero, zero, isSampled});
   call.replaceUsesWithIf(result, [&](const Use& use) { return use.getUser() != result; });
 
   const SmallVector<CallBase*> markers = inlineImageAccess(call);
@@ -161,62 +150,24 @@ void exposeImageRead(CallInst& call) {
 bool mustBeSeenThrough(const Function& callee) {
   const StringRef name = builtinName(callee);
   if (name.starts_with("vload") || name.starts_with("vstore") || name.starts_with("get_")) return true;
-  if (callee.getName().starts_with("__clscope_scratch")) return true;
+  if (callee.getName().starts_with(kScratchPrefix)) return true;
   // These may ignore an unwritten argument.
   if (is_contained({"select", "bitselect", "shuffle", "shuffle2"}, name)) return true;
   // These compute indices.
   return callee.getReturnType()->isIntegerTy() && is_contained({"min", "max", "clamp", "mul24", "mad24"}, name);
 }
 
-/// Whether the variable is certain to be accessed outside its bounds or off its alignment. SROA would delete that.
-bool hasBadAccess(const AllocaInst& variable) {
-  const DataLayout& layout = variable.getDataLayout();
-  const uint64_t size = variable.getAllocationSize(layout).value_or(TypeSize::getZero());
-  SmallVector<std::pair<const Value*, uint64_t>> pointers{{&variable, 0}};
-  while (!pointers.empty()) {
-    const auto [pointer, offset] = pointers.pop_back_val();
-    for (const User* user : pointer->users()) {
-      uint64_t bytes = 0;
-      APInt step(64, 0);
-      if (const auto* element = dyn_cast<GEPOperator>(user)) {
-        if (element->accumulateConstantOffset(layout, step)) pointers.emplace_back(user, offset + step.getZExtValue());
-      } else if (isa<AddrSpaceCastInst>(user)) {
-        pointers.emplace_back(user, offset);
-      } else if (isa<PHINode, SelectInst>(user)) {
-        return true;
-      } else if (getLoadStorePointerOperand(user) == pointer) {
-        if (!isAligned(getLoadStoreAlignment(user), offset)) return true;
-        bytes = layout.getTypeStoreSize(getLoadStoreType(user));
-      } else if (const auto* transfer = dyn_cast<MemIntrinsic>(user)) {
-        bytes = transfer->getLengthInBytes().value_or(APInt::getAllOnes(64)).getLimitedValue();
-      }
-      if (bytes != 0 && (offset > size || bytes > size - offset)) return true;
-    }
-  }
-  return false;
-}
-
-/// Erases the initial values that no path reads.
-void eraseUnusedInitialValues(Function& entry) {
-  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
-    const auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load == nullptr || !load->use_empty()) continue;
-    const auto* source = dyn_cast<GlobalVariable>(load->getPointerOperand()->stripInBoundsConstantOffsets());
-    if (source != nullptr && source->isDeclaration() && !source->hasName()) instruction.eraseFromParent();
-  }
-  for (const GlobalVariable& variable : entry.getParent()->globals()) variable.removeDeadConstantUsers();
-}
-
 }  // namespace
 
 void removeAssumptions(Function& entry) {
   entry.removeFnAttr(Attribute::MustProgress);
+  removeHints(entry);
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
     if (instruction.hasMetadata(kSafe)) continue;
     instruction.dropPoisonGeneratingAnnotations();
     instruction.setMetadata(LLVMContext::MD_noundef, nullptr);
-    if (isa<UnreachableInst>(instruction)) Builder(&instruction).CreateRetVoid();
-    if (isa<AssumeInst, UnreachableInst, NoAliasScopeDeclInst>(instruction) || instruction.isLifetimeStartOrEnd()) {
+    if (isa<UnreachableInst>(instruction)) {
+      Builder(&instruction).CreateRetVoid();
       instruction.eraseFromParent();
     }
   }
@@ -235,22 +186,6 @@ void exposeAccesses(Emitter& emitter) {
   for (Instruction& instruction : instructions(entry)) {
     if (isa<StoreInst>(instruction)) setFlag(instruction, kAssignment);
   }
-}
-
-void promoteVariables(Function& entry) {
-  for (Instruction& instruction : instructions(entry)) instruction.dropDbgRecords();
-  runPasses(entry, "mem2reg");
-
-  SmallVector<CallInst*> pins;
-  for (Instruction& instruction : entry.getEntryBlock()) {
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && hasBadAccess(*variable)) {
-      Builder builder(entry.getEntryBlock().getTerminator());
-      pins.push_back(callMarker(builder, "__clscope_pin", builder.getVoidTy(), variable));
-    }
-  }
-  runPasses(entry, "sroa<preserve-cfg>");
-  for (CallInst* pin : pins) pin->eraseFromParent();
-  eraseUnusedInitialValues(entry);
 }
 
 }  // namespace clscope::compiler

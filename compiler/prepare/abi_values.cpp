@@ -1,7 +1,8 @@
-#include "compiler/prepare/blocks.h"
+#include "compiler/prepare/abi_values.h"
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/calls.h"
 #include "compiler/kernel_layout.h"
 
 namespace clscope::compiler {
@@ -33,6 +34,19 @@ Constant* groupField(Module& module, uint64_t offset) {
 
 Constant* localMemoryAt(Module& module, uint64_t offset) {
   return addressIn(module, abi::kLocalMemory, AddressSpace::Local, offset);
+}
+
+Value* emitLocalId(IRBuilderBase& builder, unsigned dimension) {
+  CallInst* id = emitCall(builder, abi::kLocalId, builder.getInt32Ty(), builder.getInt32(dimension));
+  id->setDoesNotAccessMemory();
+  id->setDoesNotThrow();
+  id->addFnAttr(Attribute::WillReturn);
+  return id;
+}
+
+std::optional<unsigned> localIdDimension(const Value& value) {
+  if (!calls(value, abi::kLocalId)) return std::nullopt;
+  return constantArgument(cast<CallInst>(value), 0);
 }
 
 }  // namespace clscope::compiler

@@ -1,4 +1,4 @@
-#include "compiler/vectorise/access_pattern.h"
+#include "compiler/vectorise/access_runs.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -54,7 +54,7 @@ AccessGroup findAccessGroup(Instruction& first, const Shape& address) {
   return group;
 }
 
-AccessPattern::AccessPattern(LaneBuilder& builder, const AccessGroup& group)
+AccessRuns::AccessRuns(LaneBuilder& builder, const AccessGroup& group)
     : builder_(builder),
       group_(group),
       element_(getLoadStoreType(group.members.front())),
@@ -69,7 +69,7 @@ AccessPattern::AccessPattern(LaneBuilder& builder, const AccessGroup& group)
   for (unsigned lane = 0; lane < builder.laneCount(); lane += lanesPerPart_) parts_.push_back(makePart(lane, address));
 }
 
-AccessPattern::Part AccessPattern::makePart(unsigned firstLane, const Shape& address) {
+AccessRuns::Part AccessRuns::makePart(unsigned firstLane, const Shape& address) {
   Part part{.firstLane = firstLane};
   part.elements.resize(group_.members.size() * lanesPerPart_);
   // Where lanes store to one element, the highest wins.
@@ -95,13 +95,13 @@ AccessPattern::Part AccessPattern::makePart(unsigned firstLane, const Shape& add
   return part;
 }
 
-bool AccessPattern::suitsMasks() const {
+bool AccessRuns::suitsMasks() const {
   const bool hasInstructions = target().hasMaskRegisters || (target().hasGather && elementBytes_ >= 4);
   return oneLanePerElement_ && hasInstructions &&
          all_of(parts_, [](const Part& part) { return part.runs.size() <= 2; });
 }
 
-LaneBuilder::Values AccessPattern::load(Value* mask) const {
+LaneBuilder::Values AccessRuns::load(Value* mask) const {
   SmallVector<SmallVector<Value*>> pieces(group_.members.size());
   for (const Part& part : parts_) {
     const auto runs = map_to_vector(part.runs, [&](const Run& run) { return loadRun(part, run, mask); });
@@ -112,7 +112,7 @@ LaneBuilder::Values AccessPattern::load(Value* mask) const {
   });
 }
 
-Value* AccessPattern::loadRun(const Part& part, const Run& run, Value* mask) const {
+Value* AccessRuns::loadRun(const Part& part, const Run& run, Value* mask) const {
   auto* type = FixedVectorType::get(element_, run.users.size());
   if (mask != nullptr) {
     return tagged(builder_.CreateMaskedLoad(type, addressOf(run), alignment_, maskOf(part, run, mask),
@@ -121,7 +121,7 @@ Value* AccessPattern::loadRun(const Part& part, const Run& run, Value* mask) con
   return tagged(builder_.CreateAlignedLoad(run.users.size() == 1 ? element_ : type, addressOf(run), alignment_));
 }
 
-Value* AccessPattern::pickLanes(const Part& part, ArrayRef<Value*> runs, unsigned member) const {
+Value* AccessRuns::pickLanes(const Part& part, ArrayRef<Value*> runs, unsigned member) const {
   const auto elements = ArrayRef(part.elements).slice(size_t{member} * lanesPerPart_, lanesPerPart_);
   const auto runOf = [&](int64_t element) {
     return partition_point(part.runs, [&](const Run& run) { return run.first <= element; }) - part.runs.begin() - 1;
@@ -145,7 +145,7 @@ Value* AccessPattern::pickLanes(const Part& part, ArrayRef<Value*> runs, unsigne
   return result;
 }
 
-void AccessPattern::store(const LaneBuilder::Values& values, Value* mask, bool rewriteIdle) const {
+void AccessRuns::store(const LaneBuilder::Values& values, Value* mask, bool rewriteIdle) const {
   for (const Part& part : parts_) {
     const auto pieces =
         map_to_vector(values, [&](Value* value) { return builder_.slice(value, part.firstLane, lanesPerPart_); });
@@ -166,19 +166,19 @@ void AccessPattern::store(const LaneBuilder::Values& values, Value* mask, bool r
   }
 }
 
-Value* AccessPattern::maskOf(const Part& part, const Run& run, Value* mask) const {
+Value* AccessRuns::maskOf(const Part& part, const Run& run, Value* mask) const {
   const auto lanes = map_to_vector(run.users, [&](int user) {
     return static_cast<int>(user < 0 ? builder_.laneCount() : part.firstLane + user % lanesPerPart_);
   });
   return builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), lanes);
 }
 
-Value* AccessPattern::addressOf(const Run& run) const {
+Value* AccessRuns::addressOf(const Run& run) const {
   Value* base = builder_.baseOf(getLoadStorePointerOperand(group_.members.front()));
   return builder_.CreatePtrAdd(base, builder_.getInt64(run.first * elementBytes_));
 }
 
-Value* AccessPattern::tagged(Instruction* access) const {
+Value* AccessRuns::tagged(Instruction* access) const {
   access->copyMetadata(*group_.members.front(), {LLVMContext::MD_tbaa});
   return access;
 }

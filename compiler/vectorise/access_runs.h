@@ -17,9 +17,9 @@ struct AccessGroup {
 AccessGroup findAccessGroup(llvm::Instruction& first, const Shape& address);
 
 /// The elements that a group touches through an address with constant offsets, as runs of contiguous memory.
-class AccessPattern {
+class AccessRuns {
  public:
-  AccessPattern(LaneBuilder& builder, const AccessGroup& group);
+  AccessRuns(LaneBuilder& builder, const AccessGroup& group);
 
   /// False when the elements overlap in part, so that there are no runs.
   bool isRegular() const { return !parts_.empty(); }
