@@ -5,6 +5,7 @@
 #include <map>
 
 #include "debugger/dap/editor_breakpoints.h"
+#include "debugger/dap/variables.h"
 #include "debugger/prompt/command_table.h"
 #include "debugger/prompt/console.h"
 #include "debugger/timeline/interrupt.h"

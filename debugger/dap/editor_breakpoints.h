@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "debugger/dap/variables.h"
+#include "debugger/dap/threads.h"
 
 namespace clscope::debugger {
 

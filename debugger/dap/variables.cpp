@@ -79,7 +79,7 @@ Json Variables::variables(const Json& arguments) {
 Json Variables::describe(const std::string& expression, const Value& value, const char* valueKey) {
   const uint64_t elements = elementCount(value);
   const bool opens = elements != 0 || value.type->kind == TypeKind::Vector || !value.type->members.empty();
-  Json json{{valueKey, session_.format(value) + (value.isUnwritten() ? " (unwritten)" : "")},
+  Json json{{valueKey, session_.formatWithRemark(value)},
             {"type", value.type->name},
             {"variablesReference", opens ? add(Kind::Expression, expression) : 0}};
   if (elements != 0) json["indexedVariables"] = std::min<uint64_t>(elements, INT32_MAX);

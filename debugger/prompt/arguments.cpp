@@ -130,13 +130,14 @@ void Arguments::qualifiers(Breakpoint& breakpoint) {
 }
 
 Arguments Arguments::beforeFormatString() {
-  const size_t quote = rest_.find('"', 1);
-  const std::string_view before = trim(rest_.substr(0, quote));
-  if (quote == std::string_view::npos || !before.ends_with(',')) {
-    throw std::runtime_error("expected a comma and a format string after the place");
+  // The place may hold quotes too, around a file's name.
+  for (size_t quote = 0; (quote = rest_.find('"', quote + 1)) != std::string_view::npos;) {
+    const std::string_view before = trim(rest_.substr(0, quote));
+    if (!before.ends_with(',')) continue;
+    take(quote);
+    return Arguments(before.substr(0, before.size() - 1));
   }
-  take(quote);
-  return Arguments(before.substr(0, before.size() - 1));
+  throw std::runtime_error("expected a comma and a format string after the place");
 }
 
 }  // namespace clscope::debugger

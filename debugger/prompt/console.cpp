@@ -20,19 +20,13 @@ using runtime::formatId;
 Location currentPlace(Session& session) {
   const std::vector<Frame> frames = session.frames();
   const auto selected = frames.begin() + static_cast<ptrdiff_t>(session.selectedFrame());
-  const auto users = std::find_if(selected, frames.end(), [](const Frame& frame) {
-    return frame.location.file.find("/pyopencl/") == std::string::npos;
-  });
+  const auto users = std::find_if(selected, frames.end(),
+                                  [](const Frame& frame) { return !runtime::isPyopenclFile(frame.location.file); });
   return (users != frames.end() ? users : selected)->location;
 }
 
 std::string formatPlace(const Location& location) {
   return fmt::format("{}:{}", displayPath(location.file), location.line);
-}
-
-std::string formatWhereabouts(const Whereabouts& where) {
-  return fmt::format("{} at {}, work-item {}", where.function, formatPlace(where.location),
-                     formatId(where.workItem.global));
 }
 
 void Console::execute(std::string_view line) {
@@ -88,8 +82,9 @@ void Console::show(const std::optional<Stop>& stop) {
   if (!stop->remark.empty()) line(stop->remark);
   showSource(stop->where.location);
   if (const std::optional<WatchedAccess>& access = stop->access) {
-    const std::string value = describe(access->value);
-    line(access->old ? fmt::format("{}: old value = {}, new value = {}", access->name, describe(*access->old), value)
+    const std::string value = session_.formatWithRemark(access->value);
+    line(access->old ? fmt::format("{}: old value = {}, new value = {}", access->name,
+                                   session_.formatWithRemark(*access->old), value)
                      : fmt::format("{}: value = {}", access->name, value));
   }
   if (stop->returned) line("Value returned is " + numbered(*stop->returned));
@@ -111,7 +106,10 @@ void Console::showHeadline(const Stop& stop) const {
   if (stop.reason == Stop::Reason::Finding) reason = "Finding, ";
   if (stop.reason == Stop::Reason::Interrupt) reason = "Interrupted, ";
   if (stop.reason == Stop::Reason::StartOfHistory) line("No more history: this is where the work-item starts.");
-  write(terminal_.paint(Style::Bold, reason) + printable(formatWhereabouts(stop.where)) + "\n");
+  const auto& [workItem, function, location] = stop.where;
+  write(terminal_.paint(Style::Bold, reason) +
+        printable(fmt::format("{} at {}, work-item {}", function, formatPlace(location), formatId(workItem.global))) +
+        "\n");
 }
 
 void Console::showFinding(const runtime::Finding& finding) const {
@@ -126,7 +124,7 @@ void Console::showFinding(const runtime::Finding& finding) const {
 }
 
 std::string Console::numbered(const Value& value, char letter) {
-  const std::string text = describe(value, letter);
+  const std::string text = session_.formatWithRemark(value, letter);
   values_.push_back(value);
   return fmt::format("${} = {}", values_.size(), text);
 }
@@ -148,10 +146,6 @@ std::string Console::withNumberedValues(std::string_view text) const {
     }
   }
   return result;
-}
-
-std::string Console::describe(const Value& value, char letter) {
-  return session_.format(value, letter) + (value.isUnwritten() ? " (unwritten)" : "");
 }
 
 void Console::showSource(const Location& location) const {
@@ -183,7 +177,7 @@ void Console::showDisplay(const Display& display) {
     return;  // Its variables are not in scope here.
   }
   try {
-    value = describe(session_.evaluate(display.expression).value, display.letter);
+    value = session_.formatWithRemark(session_.evaluate(display.expression).value, display.letter);
   } catch (const std::runtime_error& error) {
     value = fmt::format("<{}>", error.what());
   }

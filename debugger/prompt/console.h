@@ -28,8 +28,6 @@ class Console {
   /// "$1 = 42".
   std::string numbered(const Value& value, char letter = 0);
 
-  /// With a remark if it was never written.
-  std::string describe(const Value& value, char letter = 0);
   void showSource(const Location& location) const;
   void showSourceLine(unsigned number, std::string_view text, bool isCurrent) const;
 
@@ -68,7 +66,5 @@ Location currentPlace(Session& session);
 
 /// "reduce.py:16".
 std::string formatPlace(const Location& location);
-/// "sum at reduce.py:16, work-item (5,0,0)".
-std::string formatWhereabouts(const Whereabouts& where);
 
 }  // namespace clscope::debugger

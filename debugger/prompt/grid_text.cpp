@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "debugger/values/format.h"
 #include "support/text.h"

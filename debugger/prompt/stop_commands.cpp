@@ -71,13 +71,15 @@ void catchLaunch(Session& session, Arguments& arguments, Console& console) {
   add(catchpoint, session, console);
 }
 
+/// A breakpoint's number. One that is too large must not wrap round to another's.
+unsigned readNumber(Arguments& arguments) { return std::min<uint64_t>(arguments.number(), ~0U); }
+
 /// Applies `action` to the breakpoints named, or to all.
 auto forEachNamed(void (*action)(Session&, unsigned)) {
   return [=](Session& session, Arguments& arguments, Console&) {
     std::vector<unsigned> numbers;
-    if (!arguments.accept("breakpoints") || !arguments.empty()) {
-      while (!arguments.empty()) numbers.push_back(std::min<uint64_t>(arguments.number(), ~0U));
-    }
+    arguments.accept("breakpoints");
+    while (!arguments.empty()) numbers.push_back(readNumber(arguments));
     if (numbers.empty()) {
       for (const Breakpoint& breakpoint : session.breakpoints()) numbers.push_back(breakpoint.number);
     }
@@ -150,7 +152,7 @@ void addStopCommands(CommandTable& table) {
              .examples = {"condition 1 l == 3"},
              .operand = Operand::Expression,
              .run = [](Session& session, Arguments& arguments, Console&) {
-               const unsigned number = std::min<uint64_t>(arguments.number(), ~0U);
+               const unsigned number = readNumber(arguments);
                session.setCondition(number, arguments.empty() ? "" : arguments.expression());
              }});
   table.add({.name = "delete",

@@ -98,7 +98,8 @@ auto listVariables(Session::Variables which) {
   return [=](Session& session, Arguments&, Console& console) {
     const std::vector<NamedValue> variables = session.variables(which, session.selectedFrame());
     if (variables.empty()) console.line(which == Session::Variables::Locals ? "No locals." : "No arguments.");
-    for (const NamedValue& variable : variables) console.line(variable.name + " = " + console.describe(variable.value));
+    for (const NamedValue& variable : variables)
+      console.line(variable.name + " = " + session.formatWithRemark(variable.value));
   };
 }
 

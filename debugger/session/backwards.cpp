@@ -9,8 +9,6 @@
 namespace clscope::debugger {
 namespace {
 
-using compiler::PointKind;
-
 constexpr Moment endOf(uint64_t group) { return {group, ~uint64_t{0}}; }
 
 /// The groups before `end` in which a wire may be tripped, in ascending order.
@@ -32,17 +30,12 @@ std::vector<uint64_t> candidatesBefore(DebuggedLaunch& run, uint64_t end) {
 
 Stop Session::stepBack(Stride stride) {
   DebuggedLaunch& run = current();
-  const compiler::DebugInfo& info = run.info();
-  const std::set<compiler::ScopeId> functions = functionsFrom(run.frame);
+  const auto endsStep = endsOfStep(stride);
   std::optional<Position> previous;
   run.timeline.visit(run.now.when, run.now.item, [&](Replay& replay) {
     const Event& event = replay.event();
     if (event.kind != Event::Kind::Point || event.item != run.now.item || event.when == run.now.when) return;
-    const PointKind kind = info.places[event.place].kind;
-    if (stride == Stride::Into ? kind != PointKind::Return
-                               : kind == PointKind::Line && functions.contains(info.scopeOf(event.place).function)) {
-      previous = Position::of(event);
-    }
+    if (endsStep(event.place)) previous = Position::of(event);
   });
   if (!previous) return arrive(run.now, Stop::Reason::StartOfHistory);
   noteStep(*previous);

@@ -149,14 +149,14 @@ void Session::printAt(const Event& event) {
   }
 }
 
-std::optional<Stop> Session::step(Stride stride) {
-  const compiler::DebugInfo& info = current().info();
-  const std::set<compiler::ScopeId> functions = functionsFrom(current().frame);
-  return stepUntil([&](PlaceId place) {
+std::optional<Stop> Session::step(Stride stride) { return stepUntil(endsOfStep(stride)); }
+
+std::function<bool(PlaceId)> Session::endsOfStep(Stride stride) const {
+  return [stride, &info = current().info(), functions = functionsFrom(current().frame)](PlaceId place) {
     const PointKind kind = info.places[place].kind;
     if (stride == Stride::Into) return kind != PointKind::Return;
     return kind == PointKind::Line && functions.contains(info.scopeOf(place).function);
-  });
+  };
 }
 
 std::optional<Stop> Session::stepOut() {

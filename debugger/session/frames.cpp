@@ -1,8 +1,6 @@
 // Frames, variables and expressions of the work-item in focus.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "debugger/session/debugged_launch.h"
 #include "debugger/session/session.h"
 #include "interpreter/bytecode.h"
@@ -97,6 +95,10 @@ std::pair<uintptr_t, Value> Session::read(const Value& address, std::shared_ptr<
 
 std::string Session::format(const Value& value, char letter) {
   return formatValue(value, {letter, [&](const Value& pointer) { return context(0).describeTarget(pointer); }});
+}
+
+std::string Session::formatWithRemark(const Value& value, char letter) {
+  return format(value, letter) + (value.isUnwritten() ? " (unwritten)" : "");
 }
 
 const std::vector<std::string>& Session::fileLines(const std::string& file) const {

@@ -1,6 +1,5 @@
 #include "debugger/session/kernel_source.h"
 
-#include <algorithm>
 #include <set>
 
 #include "compiler/debug/statements.h"

@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <span>
 
 #include "debugger/session/answers.h"
 #include "debugger/values/format.h"
@@ -124,6 +123,8 @@ class Session {
   /// `count` values of this type, at the address that a pointer, an array or an integer gives, and that address.
   std::pair<uintptr_t, Value> read(const Value& address, std::shared_ptr<const SourceType> type, uint64_t count);
   std::string format(const Value& value, char letter = 0);
+  /// Says so if the value was never written.
+  std::string formatWithRemark(const Value& value, char letter = 0);
 
   /// The lines of a file that the user edits; line 1 is at index 0.
   const std::vector<std::string>& fileLines(const std::string& file) const;
@@ -154,6 +155,8 @@ class Session {
   Stop stopAt(const PlacedFinding& finding);
   Stop stopAfterInterrupt(Moment after);
   void printAt(const Event& event);
+  /// Accepts the points at which a step from the selected frame ends, forwards or backwards.
+  std::function<bool(PlaceId)> endsOfStep(Stride stride) const;
   std::optional<Stop> stepUntil(const std::function<bool(PlaceId)>& isTarget);
   void noteStep(const Position& position);
   std::set<compiler::ScopeId> functionsFrom(size_t frame) const;
@@ -167,6 +170,7 @@ class Session {
 
   Front& front_;
   std::unique_ptr<Evaluator> evaluator_;
+  /// Each with the number of its last launch.
   std::map<const runtime::KernelCode*, std::pair<uint64_t, std::unique_ptr<KernelSource>>> sources_;
   std::vector<Breakpoint> breakpoints_;
   unsigned lastNumber_ = 0;

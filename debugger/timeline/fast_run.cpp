@@ -79,10 +79,9 @@ void FastRun::interruptSoon() {
 
 std::byte* FastRun::guard(std::byte* address, size_t size) {
   const abi::GroupHeader& group = worker_.groupBlock();
-  const MemoryObject local{"", worker_.localMemory()};
-  const MemoryObject own{
-      "", {interpreter::addressIn<std::byte>(group.privateBegin), group.privateEnd - group.privateBegin}};
-  if (local.holds(address, size) || own.holds(address, size) || stage_.memory.find(address, size) != nullptr) {
+  const std::span bytes(address, size);
+  const std::span own(interpreter::addressIn<std::byte>(group.privateBegin), group.privateEnd - group.privateBegin);
+  if (liesIn(bytes, worker_.localMemory()) || liesIn(bytes, own) || stage_.memory.find(address, size) != nullptr) {
     return address;
   }
   // The interpreter will find out what is wrong with the condition.

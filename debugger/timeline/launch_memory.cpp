@@ -18,14 +18,14 @@ const MemoryObject* LaunchMemory::find(const std::byte* address, size_t size) {
     if (!object.bytes.empty() && object.holds(address, size)) return &object;
   }
   std::shared_ptr<const runtime::Region> region = runtime::regionAt(address);
-  if (!region || !MemoryObject{"", {region->data(), region->size}}.holds(address, size)) return nullptr;
+  if (!region || !liesIn({address, size}, {region->data(), region->size})) return nullptr;
   add("", std::move(region));
   return &objects_.back();
 }
 
 bool LaunchMemory::isInShadow(const std::byte* address) {
   for (size_t i = 0; i < regions_.size(); ++i) {
-    if (MemoryObject{"", shadowOfRegion(i)}.holds(address, 1)) return true;
+    if (liesIn({address, 1}, shadowOfRegion(i))) return true;
   }
   return false;
 }
@@ -34,7 +34,7 @@ std::span<std::byte> LaunchMemory::shadowOf(std::span<const std::byte> bytes) {
   for (size_t i = 0; i < regions_.size(); ++i) {
     const std::span<std::byte> shadow = shadowOfRegion(i);
     std::byte* start = regions_[i]->allocation->data();
-    if (MemoryObject{"", {start, shadow.size()}}.holds(bytes.data(), bytes.size())) {
+    if (liesIn(bytes, {start, shadow.size()})) {
       return shadow.subspan(bytes.data() - start, bytes.size());
     }
   }

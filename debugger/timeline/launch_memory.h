@@ -9,15 +9,17 @@
 
 namespace clscope::debugger {
 
+inline bool liesIn(std::span<const std::byte> bytes, std::span<const std::byte> memory) {
+  const size_t offset = reinterpret_cast<uintptr_t>(bytes.data()) - reinterpret_cast<uintptr_t>(memory.data());
+  return offset <= memory.size() && bytes.size() <= memory.size() - offset;
+}
+
 /// A piece of memory that a pointer may reach.
 struct MemoryObject {
   std::string name;  ///< Empty if it has none in the source.
   std::span<std::byte> bytes;
 
-  bool holds(const std::byte* address, size_t size) const {
-    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bytes.data());
-    return offset <= bytes.size() && size <= bytes.size() - offset;
-  }
+  bool holds(const std::byte* address, size_t size) const { return liesIn({address, size}, bytes); }
 };
 
 /// The global memory that a launch can reach. It keeps what it has found alive, so that writes can be undone.

@@ -1,6 +1,7 @@
 #include "debugger/timeline/replay.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/debug/hooks.h"
 #include "interpreter/bytecode.h"
@@ -146,12 +147,8 @@ std::byte* Replay::addressOf(compiler::VariableId variable, uint32_t item) const
 
 Address Replay::stableAddress(std::span<const std::byte> bytes) const {
   const uintptr_t value = wordOf(bytes.data());
-  const auto liesIn = [&](std::span<std::byte> memory) {
-    const uintptr_t offset = value - wordOf(memory.data());
-    return offset < memory.size() && bytes.size() <= memory.size() - offset;
-  };
-  if (liesIn(stage_.runner.privateMemory())) return {Address::Space::Private, value, bytes.size()};
-  if (!liesIn(worker_.localMemory())) return {Address::Space::Global, value, bytes.size()};
+  if (liesIn(bytes, stage_.runner.privateMemory())) return {Address::Space::Private, value, bytes.size()};
+  if (!liesIn(bytes, worker_.localMemory())) return {Address::Space::Global, value, bytes.size()};
   return {Address::Space::Local, value - wordOf(worker_.localMemory().data()), bytes.size()};
 }
 
@@ -189,8 +186,8 @@ std::span<std::byte> Replay::checksRecordOf(const Address& address) const {
     return shadow.empty() ? shadow : shadow.subspan(address.value, address.size);
   }
   for (size_t i = 0; i < variables_.size(); ++i) {
-    const MemoryObject variable{"", {variables_[i], info_.variables[i % info_.variables.size()].type->size}};
-    if (shadows_[i] != nullptr && variable.holds(bytes.data(), bytes.size())) {
+    const std::span variable(variables_[i], info_.variables[i % info_.variables.size()].type->size);
+    if (shadows_[i] != nullptr && liesIn(bytes, variable)) {
       return {shadows_[i] + (bytes.data() - variables_[i]), bytes.size()};
     }
   }

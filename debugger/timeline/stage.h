@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "debugger/timeline/kernel_forms.h"

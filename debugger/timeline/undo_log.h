@@ -3,11 +3,9 @@
 #include <array>
 #include <bitset>
 #include <deque>
-#include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
-#include <vector>
 
 #include "debugger/timeline/event.h"
 

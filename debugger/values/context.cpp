@@ -84,7 +84,7 @@ std::vector<bool> Context::written(std::span<const std::byte> bytes) const {
   for (VariableId id = 0; id < info().variables.size(); ++id) {
     const compiler::Variable& each = info().variables[id];
     std::byte* start = each.isArgument ? replay.addressOf(id, item) : nullptr;
-    if (start != nullptr && MemoryObject{"", {start, each.type->size}}.holds(bytes.data(), bytes.size())) return {};
+    if (start != nullptr && liesIn(bytes, {start, each.type->size})) return {};
   }
   return replay.written(replay.stableAddress(bytes));
 }

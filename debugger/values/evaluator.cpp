@@ -22,9 +22,7 @@ constexpr std::chrono::seconds kTimeLimit{1};
 
 /// Whether the bytes are the expression's own temporaries or constants.
 bool isOwn(const interpreter::Code& code, interpreter::GroupRunner& runner, std::span<const std::byte> bytes) {
-  const auto holds = [&](std::span<std::byte> memory) {
-    return MemoryObject{"", memory}.holds(bytes.data(), bytes.size());
-  };
+  const auto holds = [&](std::span<std::byte> memory) { return liesIn(bytes, memory); };
   return holds(runner.privateMemory()) || std::ranges::any_of(interpreter::constantsOf(code), holds);
 }
 
@@ -180,13 +178,7 @@ Value Evaluator::locate(const Context& context, const std::string& text) {
   if (namedVariable(context, text) || compiler::splitOutsideBrackets(text, "@").size() > 1) {
     return evaluate(context, text).value;
   }
-  // OpenCL C does not let a program take the address of a vector's component.
-  const size_t dot = text.rfind('.');
-  if (const auto lane =
-          dot != std::string::npos ? laneNamed(trim(std::string_view(text).substr(dot + 1))) : std::nullopt) {
-    const Value whole = locate(context, text.substr(0, dot));
-    if (whole.type->kind == Kind::Vector && *lane < whole.type->count) return whole.element(*lane);
-  }
+  if (std::optional<Value> component = locateComponent(context, text)) return *component;
   std::shared_ptr<const compiler::Expression> address;
   try {
     address = compile(context, "&(" + text + ")");
@@ -196,6 +188,18 @@ Value Evaluator::locate(const Context& context, const std::string& text) {
   }
   const Value pointer = run(context, address).value;
   return context.read({pointer.type, pointer.type->element}, addressIn<std::byte>(pointer.bits()));
+}
+
+/// OpenCL C does not let a program take the address of a vector's component.
+std::optional<Value> Evaluator::locateComponent(const Context& context, const std::string& text) {
+  const size_t dot = text.rfind('.');
+  if (dot == std::string::npos) return std::nullopt;
+  const std::optional<size_t> lane = laneNamed(trim(std::string_view(text).substr(dot + 1)));
+  // The dot binds more tightly than the star of `*s.x`.
+  if (!lane || trim(text).starts_with('*')) return std::nullopt;
+  const Value whole = locate(context, text.substr(0, dot));
+  if (whole.type->kind != Kind::Vector || *lane >= whole.type->count) return std::nullopt;
+  return whole.element(*lane);
 }
 
 void Evaluator::noteIfUnwritten(const Context& context, const std::string& text, Value& value) {

@@ -42,6 +42,8 @@ class Evaluator {
     std::unique_ptr<interpreter::GroupRunner> runner;
   };
 
+  std::optional<Value> locateComponent(const Context& context, const std::string& text);
+
   std::map<std::shared_ptr<const compiler::Expression>, Decoded> decoded_;
 };
 

@@ -12,7 +12,7 @@ inline constexpr std::string_view kFormatLetters = "xduotcfzs";
 
 struct FormatOptions {
   char letter = 0;  ///< One of kFormatLetters, or 0 to go by the type.
-  /// What follows a pointer, or stands for an image: "<values+16>". May be empty.
+  /// What follows a pointer, or stands for an image: "<values + 16>". May be empty.
   std::function<std::string(const Value&)> describeTarget;
 };
 

@@ -130,6 +130,24 @@ def test_dprintf_prints_once_even_after_going_back(clscope):
     assert printed == ["group 1 has 1100", "group 2 has 3084", "group 3 has 6092"]
 
 
+def test_a_users_file_may_have_a_space_in_its_name_and_pyopencl_in_its_path(clscope):
+    clscope.write("demo/pyopencl/my kernel.cl", "kernel void k(global int *a) {\n  int i = 7;\n  a[0];\n}\n")
+    script = launching('#include "demo/pyopencl/my kernel.cl"\n', size=1, width=1)
+    said = Transcript(clscope, script, r'dprintf "my kernel.cl":3, "i is %d\n", i', "break 4", "c")
+    assert said["break 4"] == "Breakpoint 2 at demo/pyopencl/my kernel.cl:4\n"
+    assert said["c"].startswith("i is 7\n")
+
+
+def test_a_member_may_be_named_like_a_vector_component(clscope):
+    script = launching("""
+        kernel void k(global int *a) {
+            struct { global int *x; } s = {a + get_global_id(0)};
+            *s.x += 5;  // add
+        }""")
+    said = Transcript(clscope, script, "next", "watch *s.x", "c")
+    assert said.stops[1] == "Watchpoint 1, k at @add, work-item (0,0,0)"
+
+
 def test_catch_launch_and_pyopencls_own_kernels(clscope):
     script = """
         import pyopencl.array
