@@ -10,3 +10,10 @@ def test_the_layer_check_names_each_stray_include(clscope):
     run = clscope.execute(sys.executable, ROOT / "scripts/check_layers.py")
     assert run.status == 1
     assert [line.split(": ")[0] for line in run.stderr.splitlines()] == ["compiler/upward.h:2", "icd/heavy.cpp:1"]
+
+
+def test_the_layer_check_finds_two_types_of_one_name(clscope):
+    for path, namespace in {"compiler/a.h": "compiler", "compiler/b.h": "compiler", "runtime/c.h": "runtime"}.items():
+        clscope.write(path, f"namespace clscope::{namespace} {{\nstruct Place;\nstruct Place {{}};\n}}\n")
+    run = clscope.execute(sys.executable, ROOT / "scripts/check_layers.py")
+    assert (run.status, run.stderr) == (1, "compiler/b.h:3: compiler/a.h defines Place too\n")
