@@ -87,6 +87,21 @@ void retype(Function& function, FunctionType* type) {
   function.eraseFromParent();
 }
 
+/// Replaces the types of images, samplers and events by constant-space pointers.
+void lowerOpaqueTypes(Module& module) {
+  OpaqueTypeRemapper remapper;
+  ValueToValueMapTy unchanged;
+  ValueMapper mapper(unchanged, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, &remapper);
+  for (Function& function : make_early_inc_range(module)) {
+    for (Instruction& instruction : instructions(function)) {
+      if (remapper.changes(instruction)) mapper.remapInstruction(instruction);
+    }
+    unchanged.clear();
+    Type* type = remapper.remapType(function.getFunctionType());
+    if (type != function.getFunctionType()) retype(function, cast<FunctionType>(type));
+  }
+}
+
 /// Clang's __builtin_sinf and its kin give intrinsics whose results depend on the host. Ours have the same names.
 Value* callOfLibrary(CallInst& call, IRBuilder<>& builder) {
   const StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(StringRef("llvm.").size());
@@ -166,20 +181,6 @@ void settleLinkage(Function& function) {
 }
 
 }  // namespace
-
-void lowerOpaqueTypes(Module& module) {
-  OpaqueTypeRemapper remapper;
-  ValueToValueMapTy unchanged;
-  ValueMapper mapper(unchanged, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, &remapper);
-  for (Function& function : make_early_inc_range(module)) {
-    for (Instruction& instruction : instructions(function)) {
-      if (remapper.changes(instruction)) mapper.remapInstruction(instruction);
-    }
-    unchanged.clear();
-    Type* type = remapper.remapType(function.getFunctionType());
-    if (type != function.getFunctionType()) retype(function, cast<FunctionType>(type));
-  }
-}
 
 void normalise(Module& module) {
   retargetToHost(module);

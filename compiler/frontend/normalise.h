@@ -10,9 +10,6 @@ namespace clscope::compiler {
 /// Turns the SPIR that Clang emits into the IR that ProgramIr describes.
 void normalise(llvm::Module& module);
 
-/// Replaces the types of images, samplers and events by constant-space pointers.
-void lowerOpaqueTypes(llvm::Module& module);
-
 /// Clang reads and writes a whole vector to reach one lane, and four lanes for a 3-vector. That would lose updates
 /// between threads and look like a race. This leaves accesses to the lanes named, except on private vector variables,
 /// which stay whole so that they can live in registers.
