@@ -105,7 +105,7 @@ void Console::showHeadline(const Stop& stop) const {
   if (stop.breakpoint) reason = stop.breakpoint->title() + ", ";
   if (stop.reason == Stop::Reason::Finding) reason = "Finding, ";
   if (stop.reason == Stop::Reason::Interrupt) reason = "Interrupted, ";
-  if (stop.reason == Stop::Reason::StartOfHistory) line("No more history: this is where the work-item starts.");
+  if (stop.reason == Stop::Reason::StartOfHistory) line("No more history.");
   const auto& [workItem, function, location] = stop.where;
   write(terminal_.paint(Style::Bold, reason) +
         printable(fmt::format("{} at {}, work-item {}", function, formatPlace(location), formatId(workItem.global))) +

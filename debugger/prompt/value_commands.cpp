@@ -96,6 +96,8 @@ void examine(Session& session, Arguments& arguments, Console& console) {
 
 auto listVariables(Session::Variables which) {
   return [=](Session& session, Arguments&, Console& console) {
+    if (console.hostFrame)
+      return console.line("The variables of the host's frames cannot be shown; 'down' leads to the kernel's.");
     const std::vector<NamedValue> variables = session.variables(which, session.selectedFrame());
     if (variables.empty()) console.line(which == Session::Variables::Locals ? "No locals." : "No arguments.");
     for (const NamedValue& variable : variables)

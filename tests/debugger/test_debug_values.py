@@ -93,9 +93,8 @@ def test_variables_types_and_memory(stopped):
 
 
 def test_frames_lead_from_the_kernel_into_the_host(clscope):
-    said = Transcript(
-        clscope, REDUCTION, "b square item 3", "c", "bt", "p l", "up", "print l", "frame 2", "down 2", "p v"
-    )
+    commands = ["b square item 3", "c", "bt", "p l", "up", "print l", "frame 2", "info locals", "down 2", "p v"]
+    said = Transcript(clscope, REDUCTION, *commands)
     frames = said["bt"].splitlines()
     assert frames[0] == "#0  square (v=3) at @square"
     assert re.fullmatch(r"#1  sum \(.*\) at @load", frames[1])
@@ -103,6 +102,7 @@ def test_frames_lead_from_the_kernel_into_the_host(clscope):
     assert "undeclared" in said["p l"]
     assert (said.value("print l"), said.value("p v")) == ("3", "3")
     assert "kernel(queue, " in said["frame 2"]
+    assert "cannot be shown" in said["info locals"]
 
 
 def test_list_and_display(clscope):
