@@ -44,7 +44,7 @@ def compact_by_counter(rng: np.random.Generator, large: bool) -> Launch:
       barrier(CLK_LOCAL_MEM_FENCE);
       if (place >= 0) y[start + place] = value;
     }"""
-    return Launch(src, (n,), (256,), [x, x * 0, np.zeros(1, i32)], 2, lambda: (x > 0.5).sum())
+    return Launch(src, (n,), (256,), [x, x * 0, np.zeros(1, i32)], 2, (x > 0.5).sum)
 
 
 def radix_local(rng: np.random.Generator, large: bool) -> Launch:
