@@ -18,6 +18,7 @@ cl_int run(const LaunchCall& call, const Capture& capture, cl_int& status) {
   const std::unique_ptr<TraceSpan> span = capture.traceRun();
   cl_event event = nullptr;
   const cl_int code = call.enqueue(call.waitList, &event);
+  if (span && code != CL_SUCCESS) span->fail(code);
   if (code != CL_SUCCESS) return code;
   status = recording::awaitStatus(next, event);
   if (call.event != nullptr) {

@@ -1,27 +1,33 @@
 #include "recorder/origins.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
-#include "recorder/likely_files.h"
 #include "runtime/findings/mapped_text.h"
 #include "support/text.h"
 
 namespace clscope::recorder {
 namespace {
 
-/// A shorter gap between lines of a kernel is kept: it holds a template's placeholders, or nothing.
 constexpr unsigned kLongestKeptGap = 3;
 
 struct Excerpt {
   std::vector<std::string> lines;
   std::set<unsigned> used;
 
+  /// A short gap inside one string holds a template's placeholders. One beside a quote may hold the host's own code.
+  bool keepsGapBetween(unsigned previous, unsigned next) const {
+    const auto hasQuote = [](const std::string& line) { return line.find_first_of("\"'`") != std::string::npos; };
+    return previous != 0 && next - previous - 1 <= kLongestKeptGap &&
+           std::none_of(lines.begin() + previous - 1, lines.begin() + next, hasQuote);
+  }
+
   std::string text() const {
     std::string text;
     unsigned previous = 0;
     for (const unsigned number : used) {
-      const bool keepsGap = previous != 0 && number - previous - 1 <= kLongestKeptGap;
+      const bool keepsGap = keepsGapBetween(previous, number);
       for (++previous; previous < number; ++previous) text.append(keepsGap ? lines[previous - 1] : "").append("\n");
       text.append(lines[number - 1]).append("\n");
     }
@@ -37,7 +43,7 @@ std::vector<recording::File> findOrigins(const recording::Program& program, cons
   const auto search = [&](const std::string& source) {
     const std::vector<std::string_view> lines = splitLines(source);
     runtime::MappedText text("", {lines.begin(), lines.end()});
-    text.search(likelyFiles(source, candidates));
+    text.search(candidates);
     for (const auto& [path, numbers] : text.usedLines()) {
       excerpts[path].lines = text.files().at(path);
       excerpts[path].used.insert(numbers.begin(), numbers.end());

@@ -29,11 +29,13 @@ class ElementComparison {
   /// Bytes that make no whole element, at either end, are compared as bytes.
   std::optional<Difference> run() {
     const uint64_t size = subject_.layout.size;
-    const uint64_t begin = std::min<uint64_t>(subject_.origin % size, first_.size());
-    const uint64_t end = begin + (first_.size() - begin) / size * size;
-    scan(bytes_, 0, begin);
+    const uint64_t last = std::min<uint64_t>(subject_.bytes.end, first_.size());
+    const uint64_t start = std::min(subject_.bytes.begin, last);
+    const uint64_t begin = std::min(start + (subject_.origin - start) % size, last);
+    const uint64_t end = begin + (last - begin) / size * size;
+    scan(bytes_, start, begin);
     scan(subject_.layout, begin, end);
-    scan(bytes_, end, first_.size());
+    scan(bytes_, end, last);
     return count_ == 0 ? std::nullopt : std::optional(describe());
   }
 
@@ -130,10 +132,12 @@ std::string Terms::contrast(std::string_view subject, std::string_view one, std:
   return fmt::format("{} is {} in {} and {} in {}", subject, one, first, other, second);
 }
 
-std::optional<Difference> compareElements(const Subject& subject, const PortableBytes& first,
+std::optional<Difference> compareElements(const std::vector<Subject>& subjects, const PortableBytes& first,
                                           const PortableBytes& second, const Terms& terms) {
-  std::optional<Difference> difference = ElementComparison(subject, first.bytes, second.bytes, terms).run();
-  return difference ? difference : comparePointers(subject, first.pointers, second.pointers, terms);
+  for (const Subject& subject : subjects) {
+    if (auto difference = ElementComparison(subject, first.bytes, second.bytes, terms).run()) return difference;
+  }
+  return comparePointers(subjects.front(), first.pointers, second.pointers, terms);
 }
 
 std::string launchTitle(const Launch& launch) {

@@ -25,8 +25,8 @@ struct Terms {
   std::string contrast(std::string_view subject, std::string_view one, std::string_view other) const;
 };
 
-/// For the same number of bytes on both sides.
-std::optional<Difference> compareElements(const Subject& subject, const PortableBytes& first,
+/// For the same number of bytes on both sides. The first of the subjects that differs describes it.
+std::optional<Difference> compareElements(const std::vector<Subject>& subjects, const PortableBytes& first,
                                           const PortableBytes& second, const Terms& terms);
 
 /// "launch 3, kernel 'sum'".

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "support/build_words.h"
 #include "support/error_names.h"
 
 namespace clscope::recording {
@@ -48,8 +50,24 @@ bool haveSameShape(const Argument& one, const Argument& other) {
          one.offset == other.offset && one.sampler == other.sampler;
 }
 
-bool haveSameSource(const Program& one, const Program& other) {
-  return std::ranges::equal(one.units, other.units, {}, &Unit::source, &Unit::source);
+bool haveSameSource(const Unit& one, const Unit& other) {
+  const auto haveSameTexts = [](const std::vector<File>& first, const std::vector<File>& second) {
+    return std::ranges::equal(first, second, {}, &File::text, &File::text);
+  };
+  return one.source == other.source && haveSameTexts(one.includes, other.includes) &&
+         haveSameTexts(one.headers, other.headers);
+}
+
+/// Without the folders of includes, which differ from machine to machine.
+std::string optionsOf(const Program& program) {
+  std::string all;
+  for (const Unit& unit : program.units) all += unit.options + ' ';
+  std::vector<std::string> words;
+  bool isFolder = false;
+  for (const std::string& word : splitBuildOptions(all + program.options)) {
+    if (!std::exchange(isFolder, word == "-I") && !word.starts_with("-I")) words.push_back(word);
+  }
+  return fmt::format("'{}'", fmt::join(words, " "));
 }
 
 }  // namespace
@@ -81,8 +99,17 @@ std::optional<LaunchDifference> LaunchComparer::compare(const Launch& one, const
   }
   if (after.differences.empty()) return std::nullopt;
   std::ranges::move(sizes, std::back_inserter(after.differences));
-  if (!haveSameSource(*one.program, *other.program)) after.differences.push_back({"the programs' sources differ"});
+  comparePrograms(*one.program, *other.program, after);
   return after;
+}
+
+void LaunchComparer::comparePrograms(const Program& one, const Program& other, LaunchDifference& found) const {
+  if (!std::ranges::equal(one.units, other.units, haveSameSource)) {
+    found.differences.push_back({"the programs' sources differ"});
+  }
+  if (optionsOf(one) == optionsOf(other)) return;
+  found.differences.push_back({fmt::format("it was built with {} in {} and {} in {}", optionsOf(one), terms_.first,
+                                           optionsOf(other), terms_.second)});
 }
 
 std::vector<Difference> LaunchComparer::compareShapes(const Launch& one, const Launch& other) const {
@@ -130,7 +157,7 @@ void LaunchComparer::compareValues(const Launch& one, const Launch& other, Launc
     const Argument& first = one.arguments[index];
     const Argument& second = other.arguments[index];
     if (first.bytes == second.bytes && first.pointers == second.pointers) continue;
-    const auto difference = compareElements(subjects_.ofArgument(one, index), {first.bytes, first.pointers},
+    const auto difference = compareElements({subjects_.ofArgument(one, index)}, {first.bytes, first.pointers},
                                             {second.bytes, second.pointers}, terms_);
     if (difference) found.differences.push_back(*difference);
   }
@@ -139,15 +166,30 @@ void LaunchComparer::compareValues(const Launch& one, const Launch& other, Launc
 void LaunchComparer::compareMemory(const Launch& one, const Launch& other, LaunchDifference& found) {
   for (size_t index = 0; index < one.memory.size(); ++index) {
     std::optional<Difference> difference = compareContents(one, other, index, found.stage);
-    if (!difference) continue;
     // What write-only memory held is no input, and is often a host array that was never filled.
-    const bool isOverwritten = found.stage == Stage::Before && one.memory[index].access == Access::WriteOnly &&
-                               one.succeeded() && other.succeeded() &&
-                               !compareContents(one, other, index, Stage::After);
-    if (isOverwritten) continue;
+    const bool isWriteOnly = one.memory[index].access == Access::WriteOnly;
+    if (difference && found.stage == Stage::Before && isWriteOnly && one.succeeded() && other.succeeded()) {
+      difference = compareWhatRemains(one, other, index);
+    }
+    if (!difference) continue;
     found.differences.push_back(std::move(*difference));
     found.isOfHashes = hasOnlyHashes();
   }
+}
+
+/// Compares the bytes that neither launch changed. Hashes tell only whether anything differs afterwards.
+std::optional<Difference> LaunchComparer::compareWhatRemains(const Launch& one, const Launch& other, size_t memory) {
+  if (hasOnlyHashes() || one.result->after[memory] == other.result->after[memory]) {
+    return compareContents(one, other, memory, Stage::After);
+  }
+  const PortableBytes first = first_.load(one, memory, one.memory[memory].before);
+  PortableBytes second = second_.load(other, memory, other.memory[memory].before);
+  const std::string firstAfter = first_.load(one, memory, one.result->after[memory]).bytes;
+  const std::string secondAfter = second_.load(other, memory, other.result->after[memory]).bytes;
+  for (size_t at = 0; at < first.bytes.size(); ++at) {
+    if (first.bytes[at] != firstAfter[at] || second.bytes[at] != secondAfter[at]) second.bytes[at] = first.bytes[at];
+  }
+  return compareElements(subjects_.ofMemory(one, memory), first, second, terms_);
 }
 
 std::optional<Difference> LaunchComparer::compareContents(const Launch& one, const Launch& other, size_t memory,

@@ -31,10 +31,12 @@ class LaunchComparer {
  private:
   std::vector<Difference> compareShapes(const Launch& one, const Launch& other) const;
   std::vector<Difference> compareSizes(const Launch& one, const Launch& other) const;
+  void comparePrograms(const Program& one, const Program& other, LaunchDifference& found) const;
   void compareValues(const Launch& one, const Launch& other, LaunchDifference& found);
   void compareMemory(const Launch& one, const Launch& other, LaunchDifference& found);
   std::optional<Difference> compareContents(const Launch& one, const Launch& other, size_t memory,
                                             LaunchDifference::Stage stage);
+  std::optional<Difference> compareWhatRemains(const Launch& one, const Launch& other, size_t memory);
   bool hasOnlyHashes() const { return first_.manifest().hashesOnly || second_.manifest().hashesOnly; }
 
   const Recording& first_;

@@ -6,6 +6,9 @@
 namespace clscope::recording {
 namespace {
 
+/// Each try loads the launch's memory.
+constexpr size_t kMaxPartnersTried = 256;
+
 using Stream = std::pair<uint64_t, uint64_t>;
 using Key = std::string (*)(const Launch& launch, uint64_t placeInStream);
 
@@ -73,8 +76,8 @@ void pairBy(Key key, std::vector<Candidate>& first, std::vector<Candidate>& seco
 }
 
 /// Libraries launch more kernels of their own on one device than on another, which shifts the numbers of the rest.
-bool areChosenByKernel(const Selection& one, const Selection& other) {
-  return one.last == 0 && other.last == 0 && !(one.kernel.empty() && other.kernel.empty());
+bool areChosenByKernel(const Selection& one, const Selection& other, const Selection& chosen) {
+  return one.last == 0 && other.last == 0 && !(one.kernel.empty() && other.kernel.empty() && chosen.kernel.empty());
 }
 
 }  // namespace
@@ -84,12 +87,13 @@ bool isConcurrent(const Recording& recording) {
   return std::ranges::adjacent_find(launches, std::ranges::not_equal_to(), streamOf) != launches.end();
 }
 
-std::vector<LaunchPair> pairLaunches(const Recording& first, const Recording& second) {
+std::vector<LaunchPair> pairLaunches(const Recording& first, const Recording& second, const Selection& chosen) {
   std::vector<Candidate> ones = candidatesOf(first, second);
   std::vector<Candidate> others = candidatesOf(second, first);
-  if (isConcurrent(first) || isConcurrent(second)) {
+  const bool isByContents = isConcurrent(first) || isConcurrent(second);
+  if (isByContents) {
     for (const Key likeness : kLikenesses) pairBy(likeness, ones, others);
-  } else if (areChosenByKernel(first.manifest().selection, second.manifest().selection)) {
+  } else if (areChosenByKernel(first.manifest().selection, second.manifest().selection, chosen)) {
     pairBy(kLikenesses.back(), ones, others);
   } else {
     for (Candidate& one : ones) one.partner = second.find(one.launch->number);
@@ -98,13 +102,36 @@ std::vector<LaunchPair> pairLaunches(const Recording& first, const Recording& se
 
   std::vector<LaunchPair> pairs;
   pairs.reserve(ones.size());
-  for (const Candidate& one : ones) pairs.push_back({one.launch, one.partner});
-  for (const Candidate& other : others) {
-    if (other.partner == nullptr) pairs.push_back({nullptr, other.launch});
+  for (const Candidate& one : ones) {
+    const bool isGuess = isByContents && (one.partner == nullptr || inputKey(*one.launch) != inputKey(*one.partner));
+    pairs.push_back({one.launch, one.partner, isGuess});
   }
-  std::ranges::stable_sort(pairs, {},
-                           [](const LaunchPair& pair) { return (pair.first ? pair.first : pair.second)->number; });
+  for (const Candidate& other : others) {
+    if (other.partner == nullptr) pairs.push_back({nullptr, other.launch, isByContents});
+  }
+  std::erase_if(pairs,
+                [&](const LaunchPair& pair) { return !chosen.chooses(pair.either().number, pair.either().kernel); });
+  std::ranges::stable_sort(pairs, {}, [](const LaunchPair& pair) { return pair.either().number; });
   return pairs;
+}
+
+bool tradePartner(std::span<LaunchPair> pairs, const std::function<bool(const Launch& partner)>& fits) {
+  LaunchPair& own = pairs.front();
+  std::vector<std::pair<uint64_t, LaunchPair*>> offers;
+  for (LaunchPair& pair : pairs.subspan(1)) {
+    const bool isOffer = pair.isGuess && pair.second != nullptr && pair.second->kernel == own.first->kernel;
+    if (isOffer) offers.emplace_back(pair.second->number, &pair);
+  }
+  // The earliest of each thread is the likeliest.
+  std::ranges::sort(offers);
+  std::map<Stream, uint64_t> counts;
+  for (auto& [rank, pair] : offers) rank = counts[streamOf(*pair->second)]++;
+  std::ranges::sort(offers);
+  offers.resize(std::min(offers.size(), kMaxPartnersTried));
+
+  const auto found = std::ranges::find_if(offers, [&](const auto& offer) { return fits(*offer.second->second); });
+  if (found != offers.end()) std::swap(own.second, found->second->second);
+  return found != offers.end();
 }
 
 }  // namespace clscope::recording

@@ -2,12 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace clscope::recording {
+namespace {
+
+bool leadsTo(const Argument& argument, size_t memory) {
+  return argument.kind == ArgumentKind::Memory && argument.memory == memory;
+}
+
+}  // namespace
 
 std::optional<size_t> argumentFor(const Launch& launch, size_t memory) {
   for (size_t index = 0; index < launch.arguments.size(); ++index) {
-    const Argument& argument = launch.arguments[index];
-    if (argument.kind == ArgumentKind::Memory && argument.memory == memory) return index;
+    if (leadsTo(launch.arguments[index], memory)) return index;
   }
   return std::nullopt;
 }
@@ -41,9 +49,19 @@ Subject Subjects::ofArgument(const Launch& launch, size_t argument) {
   return subject;
 }
 
-Subject Subjects::ofMemory(const Launch& launch, size_t memory) {
-  const std::optional<size_t> argument = argumentFor(launch, memory);
-  return argument ? ofArgument(launch, *argument) : Subject{.name = memoryName(launch, memory)};
+std::vector<Subject> Subjects::ofMemory(const Launch& launch, size_t memory) {
+  std::vector<Subject> subjects;
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    if (leadsTo(launch.arguments[index], memory)) subjects.push_back(ofArgument(launch, index));
+  }
+  if (subjects.empty()) return {{.name = memoryName(launch, memory)}};
+  for (Subject& subject : subjects) {
+    for (const Subject& other : subjects) {
+      if (other.origin < subject.origin) subject.bytes.begin = subject.origin;
+      if (other.origin > subject.origin) subject.bytes.end = std::min(subject.bytes.end, other.origin);
+    }
+  }
+  return subjects;
 }
 
 }  // namespace clscope::recording

@@ -17,6 +17,7 @@ struct Subject {
   bool isArray = true;
   uint64_t origin = 0;  ///< The byte at which element 0 starts.
   std::optional<Image> image;
+  Range bytes{0, UINT64_MAX};  ///< The part that is read in these terms.
 };
 
 /// The first argument through which the launch reaches one of its memory objects, if one does.
@@ -28,7 +29,8 @@ std::string memoryName(const Launch& launch, size_t memory);
 class Subjects {
  public:
   Subject ofArgument(const Launch& launch, size_t argument);
-  Subject ofMemory(const Launch& launch, size_t memory);
+  /// One for each argument that leads to it. Each takes the bytes up to where the next points, as in an SVM arena.
+  std::vector<Subject> ofMemory(const Launch& launch, size_t memory);
 
  private:
   std::map<std::pair<const Program*, std::string>, std::vector<Parameter>> parameters_;

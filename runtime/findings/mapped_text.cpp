@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <string_view>
 
+#include "runtime/findings/likely_files.h"
+
 namespace clscope::runtime {
 namespace {
 
 std::string lineOf(const std::vector<std::string>& lines, unsigned line) {
   return line >= 1 && line <= lines.size() ? lines[line - 1] : "";
-}
-
-/// Tokens cannot tell a file from an older copy with other spacing. Files on the stack stay in the running regardless.
-void keepExactCopies(const std::vector<std::string>& lines, std::vector<SourceCandidate>& candidates) {
-  const auto isExact = [&](const SourceCandidate& file) {
-    const auto [inFile, inText] = std::ranges::mismatch(file.lines, lines);
-    return inFile == file.lines.end() && std::all_of(inText, lines.end(), [](auto& line) { return line.empty(); });
-  };
-  if (std::ranges::none_of(candidates, isExact)) return;
-  std::erase_if(candidates, [&](const SourceCandidate& file) { return file.callLine == 0 && !isExact(file); });
 }
 
 /// Gives each token without an origin that of a neighbour on its line: the placeholder that follows the last copied
@@ -45,9 +37,8 @@ MappedText::MappedText(std::string name, std::vector<std::string> lines) : name_
   files_.emplace(name_, std::move(lines));
 }
 
-void MappedText::search(std::vector<SourceCandidate> candidates) {
-  keepExactCopies(files_.at(name_), candidates);
-  const SourceCorpus corpus(std::move(candidates));
+void MappedText::search(std::span<const SourceCandidate> candidates) {
+  const SourceCorpus corpus(likelyFiles(files_.at(name_), candidates));
   std::vector<SourceToken> tokens;
   tokenize(files_.at(name_), 0, tokens);
   const std::vector<uint32_t> copied = alignSource(tokens, corpus);

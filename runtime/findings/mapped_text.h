@@ -23,7 +23,7 @@ class MappedText {
   MappedText(std::string name, std::vector<std::string> lines);
 
   /// Looks for the text in these files. Lines that are not found keep the text's own name and numbers.
-  void search(std::vector<SourceCandidate> candidates);
+  void search(std::span<const SourceCandidate> candidates);
 
   Location locate(Position position) const;
   /// The first position in each line of this text that came from the given line of a file.

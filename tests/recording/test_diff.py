@@ -16,15 +16,17 @@ def planted(module_clscope, steps):
 
 def test_diff_names_the_launch_and_the_element(planted):
     run = planted("diff", "good", "bad")
-    lead, error, place, inputs, *_ = run.stdout.splitlines()
+    lead, error, options, place, inputs, *_ = run.stdout.splitlines()
     assert run.status == 1
     assert (
         lead
         == "launch 700, kernel 'advance', after the launch: values[77] is 700 in A and 700.5 in B (1 of 256 differ)"
     )
     assert error == "  largest error: 0.5, at values[77]; up to 8192 ULP"
+    assert "-DWRONG_STEP=0" in options and "-DWRONG_STEP=700" in options
     assert place.endswith("steps.c:38") and inputs == "  its inputs agree"
     assert [planted("diff", "good", "bad", "--ulp", ulps).status for ulps in (8191, 8192)] == [1, 0]
+    assert planted("diff", "good", "bad", "--launch", "1-699").stdout == "the recordings agree in 699 launches\n"
     assert planted("diff", "good", "good").stdout == "the recordings agree in 1000 launches\n"
 
 
@@ -84,6 +86,9 @@ CHANGES = '''
         kernel void size(global char* a) {}
         kernel void range(int n) {}
         kernel void alias(global int* a, global int* b) {}
+        kernel void lanes(global float3* a, global float* all) {}
+        kernel void arena(global float* a, global int* counts) {}
+        kernel void stale(global int* a) { a[0] = 5; }
     """).build()
     b = sys.argv[1] == "b"
     item = np.dtype(dict(names=["pad", "y", "id"], formats=["u1", "f4", "i2"], offsets=[1, 12, 18], itemsize=24))
@@ -110,6 +115,13 @@ CHANGES = '''
     launch("range", np.int32(1), size=1 + b)
     shared = buffer(np.zeros(1, np.int32))
     launch("alias", shared, shared if b else np.zeros(1, np.int32))
+    shared = buffer(np.float32([0, 0, 0, b]))
+    launch("lanes", shared, shared)
+    block = cl.fsvm_empty(ctx, 4, np.int32)
+    block[:] = [0, 0, 0, 7 + b]
+    launch("arena", cl.SVM(block), cl.SVM(block[2:]))
+    flags = cl.mem_flags.WRITE_ONLY | cl.mem_flags.COPY_HOST_PTR
+    launch("stale", cl.Buffer(ctx, flags, hostbuf=np.int32([b, b])))
 '''
 
 
@@ -122,13 +134,7 @@ def changes(module_clscope):
 
 
 def diff_of(changes, kernel, *flags):
-    """Narrows A by editing its manifest."""
-    (changes.folder / "a/recording.json").write_text(
-        '{"format": "clscope recording", "version": 1, "complete": true, "hashes_only": false,'
-        f'"selection": {{"first": 1, "kernel": "{kernel}"}}}}\n'
-    )
-    (changes.folder / "b/recording.json").write_text((changes.folder / "a/recording.json").read_text())
-    return changes("diff", "a", "b", *flags)
+    return changes("diff", "a", "b", "--kernel", kernel, *flags)
 
 
 @pytest.mark.parametrize(
@@ -153,6 +159,9 @@ def diff_of(changes, kernel, *flags):
         ("size", "a is a buffer of 4 bytes in A and a buffer of 5 bytes in B"),
         ("range", "the global size is 1 in A and 2 in B"),
         ("alias", "b is a buffer of 4 bytes in A and the memory of a in B"),
+        ("lanes", "all[3] is 0 in A and 1 in B"),
+        ("arena", "counts[1] is 7 in A and 8 in B (1 of 2 differ)"),
+        ("stale", "a[1] is 0 in A and 1 in B (1 of 2 differ)"),
     ],
 )
 def test_inputs_differ_in_their_declared_types(changes, kernel, expected):
@@ -173,6 +182,7 @@ def test_what_agrees(changes):
         (["diff", "a"], "two recordings"),
         (["diff", "a", "b", "--ulp", "x"], "--ulp"),
         (["diff", "a", "b", "--nope"], "--nope"),
+        (["diff", "a", "b", "--kernel", "nope"], "no such launch"),
         (["diff", "a", "nowhere"], "nowhere"),
         (["diff", "a", "."], "recording.json"),
         (["replay", "a", "--fast", "--debug"], "choose one"),
@@ -202,3 +212,44 @@ def test_kernels_pair_in_order_when_other_launches_shift_their_numbers(clscope):
         record(clscope, folder, script, *flags, env={"PASSES": passes})
     assert "the kernel is 'mine' in A and 'library' in B" in clscope("diff", "one", "two").stdout
     assert clscope("diff", "one", "narrow").stdout == "the recordings agree in 2 launches\n"
+    assert clscope("diff", "one", "two", "--kernel", "mine").stdout == "the recordings agree in 2 launches\n"
+
+
+def test_what_a_write_only_buffer_held_does_not_hide_a_wrong_output(clscope):
+    script = """
+        import os
+        from prelude import *
+        source = "kernel void k(global int* out) { out[0] = 1; out[1] = LAST; }"
+        last = os.environ["LAST"]
+        never_filled = np.full(2, 1000 * int(last), np.int32)
+        out = cl.Buffer(ctx, cl.mem_flags.WRITE_ONLY | cl.mem_flags.USE_HOST_PTR, hostbuf=never_filled)
+        cl.Program(ctx, source).build("-DLAST=" + last).k(queue, (1,), None, out)
+    """
+    for last in "23":
+        record(clscope, last, script, env={"LAST": last})
+    shown = clscope("diff", "2", "3").stdout
+    assert "after the launch: out[1] is 2 in A and 3 in B (1 of 2 differ)" in shown
+    assert "also: it was built with '-DLAST=2' in A and '-DLAST=3' in B" in shown
+
+
+def test_threads_pair_within_a_tolerance(clscope):
+    script = """
+        import os, threading
+        from prelude import *
+        step, *starts = np.float32(os.environ["NUMBERS"].split())
+        program = cl.Program(ctx, f"kernel void step(global float* a) {{ *a += {float(step)!r}f; }}").build()
+
+        def work(start):
+            values = buffer(np.float32([start]))
+            for _ in range(3):
+                program.step(queue, (1,), None, values)
+
+        for start in starts:
+            thread = threading.Thread(target=work, args=(start,))
+            thread.start()
+            thread.join()
+    """
+    for folder, numbers in (("a", "1 1 20 40"), ("close", "1.00001 40 1 20"), ("far", "1.00001 41 1 20")):
+        record(clscope, folder, script, "--fast", env={"NUMBERS": numbers})
+    assert clscope("diff", "a", "close", "--ulp", 200).stdout == "the recordings agree within 200 ULP in 9 launches\n"
+    assert clscope("diff", "a", "far", "--ulp", 200).stdout.startswith("launch 7, kernel 'step', before the launch")

@@ -5,7 +5,7 @@ import sys
 
 import pexpect
 import pytest
-from recordings import POCL, PROGRAMS, entries, files_in, record
+from recordings import POCL, PROGRAMS, edit, entries, files_in, record
 from zstandard import decompress
 
 from support import FINDINGS_STATUS, LAUNCHER
@@ -254,7 +254,8 @@ def test_a_long_recording_shows_progress_on_a_terminal(clscope):
 
 def test_a_source_joined_from_files_is_found_among_many(clscope):
     for number in range(20):
-        clscope.write(f"a{number}.cl", f"kernel void other(global int* out) {{ out[get_global_id(0)] = {number}; }}")
+        other = f"kernel void other(global int* out) {{ out[get_global_id(0)] = {number}; }}\n"
+        clscope.write(f"a{number}.cl", other * 300)
     clscope.write("lib/common.cl", b"\xef\xbb\xbf// caf\xe9\r\nint beyond(global int* p) { return p[9]; }\r\n")
     clscope.write("lib/main.cl", "kernel void joined(global int* out) {\n  out[get_global_id(0) + 5] = beyond(out);\n}")
     script = """
@@ -264,7 +265,56 @@ def test_a_source_joined_from_files_is_found_among_many(clscope):
         source = "".join(open(name, encoding="utf-8-sig", errors="replace").read() for name in names)
         cl.Program(ctx, source).build().joined(queue, (1,), None, buffer(np.zeros(1, np.int32)))
     """
-    record(clscope, "joined", script)
+    live = record(clscope, "joined", script).stderr
     shutil.rmtree(clscope.folder / "lib")
-    shown = clscope("replay", "joined").stderr
-    assert "lib/common.cl:2:" in shown and "lib/main.cl:2:" in shown
+    for shown in (live, clscope("replay", "joined").stderr):
+        assert "lib/common.cl:2:" in shown and "lib/main.cl:2:" in shown
+
+
+def test_host_code_between_two_kernels_is_not_kept(clscope):
+    script = """
+        from prelude import *
+        FIRST = "kernel void first(global int* out) { out[get_global_id(0)] = 1; }"
+        PASSWORD = "swordfish"
+        SECOND = "kernel void second(global int* out) { out[get_global_id(0)] = 2; }"
+        cl.Program(ctx, FIRST + SECOND).build().first(queue, (1,), None, buffer(np.zeros(1, np.int32)))
+    """
+    record(clscope, "two", script)
+    kept = b"".join(decompress(path.read_bytes()) for path in files_in(clscope.folder / "two/contents"))
+    assert b"FIRST = " in kept and b"SECOND = " in kept and b"swordfish" not in kept
+
+
+def test_includes_from_a_folder_with_a_space_replay_on_another_platform(clscope):
+    header = clscope.write("mes données/inc/value.h", "#define VALUE 7\n")
+    script = """
+        import os
+        from prelude import *
+        os.chdir("mes données")
+        source = '#include "value.h"\\nkernel void k(global int* out) { *out = VALUE; }'
+        cl.Program(ctx, source).build("-I inc").k(queue, (1,), None, buffer(np.zeros(1, np.int32)))
+    """
+    record(clscope, "spaced", script)
+    header.unlink()
+    assert clscope("replay", "spaced", *POCL).stdout.endswith("the outputs are as recorded\n")
+
+
+def test_a_launch_that_cannot_be_replayed_leaves_no_finding_in_the_next(clscope):
+    script = """
+        from prelude import *
+        source = "kernel void clear(global int* a, int odd) { *a = 0; }"
+        program = cl.Program(ctx, source + "kernel void use(global int* a) { if (*a) a[0] = 2; }").build()
+        values = cl.Buffer(ctx, cl.mem_flags.READ_WRITE, 4)
+        program.clear(queue, (1,), None, values, np.int32(0))
+        program.use(queue, (1,), None, values)
+    """
+
+    def forget_value(entry):
+        for argument in entry.get("arguments", [])[1:]:
+            argument["kind"] = "unknown"
+
+    record(clscope, "odd", script)
+    edit(clscope.folder / "odd/process-1.jsonl", forget_value)
+    edit(clscope.folder / "odd/recording.json", lambda manifest: manifest.pop("logs"))
+    run = clscope("replay", "odd")
+    assert "'clear', cannot be replayed" in run.stderr and "uninitialized" not in run.stderr
+    assert run.stdout.startswith("replayed 1 of 2 launches")

@@ -28,22 +28,25 @@ Recording openChecked(const std::string& path) {
   return opened;
 }
 
+bool isOfInputs(const std::optional<LaunchDifference>& found) {
+  return found && found->stage == LaunchDifference::Stage::Before;
+}
+
 class Diff {
  public:
   Diff(const Recording& first, const Recording& second, uint64_t ulps)
       : first_(first), second_(second), ulps_(ulps), comparer_(first, second, {"A", "B", ulps}) {}
 
-  int run() {
-    const std::vector<LaunchPair> pairs = pairLaunches(first_, second_);
+  int run(const recording::Selection& chosen) {
+    std::vector<LaunchPair> pairs = pairLaunches(first_, second_, chosen);
     if (pairs.empty()) throw std::runtime_error(first_.path() + " and " + second_.path() + " have no launch in common");
     Progress progress;
-    for (const LaunchPair& pair : pairs) {
-      if (const std::string text = describe(pair); !text.empty()) {
+    for (size_t done = 0; done < pairs.size(); ++done) {
+      if (const std::string text = describeFirst(std::span(pairs).subspan(done)); !text.empty()) {
         writeAll(STDOUT_FILENO, text);
         return kDifferentStatus;
       }
-      if (progress.isDue())
-        Progress::show(fmt::format("compared {} of {} launches", &pair - pairs.data(), pairs.size()));
+      if (progress.isDue()) Progress::show(fmt::format("compared {} of {} launches", done, pairs.size()));
     }
     const std::string tolerance = ulps_ == 0 ? "" : fmt::format(" within {} ULP", ulps_);
     const bool isCut = !first_.manifest().isComplete || !second_.manifest().isComplete;
@@ -53,17 +56,20 @@ class Diff {
   }
 
  private:
-  /// Empty if the two agree.
-  std::string describe(const LaunchPair& pair) {
-    const Launch& launch = pair.first != nullptr ? *pair.first : *pair.second;
+  /// Empty if the first pair agrees.
+  std::string describeFirst(std::span<LaunchPair> pairs) {
+    const LaunchPair& pair = pairs.front();
+    const Launch& launch = pair.either();
     if (pair.first == nullptr || pair.second == nullptr) {
       const char* having = pair.first != nullptr ? "A" : "B";
       return formatDifferences(launchTitle(launch), {{fmt::format("it is only in {}", having)}}, launch) + legend(pair);
     }
-    const std::optional<LaunchDifference> found = comparer_.compare(launch, *pair.second);
+    std::optional<LaunchDifference> found = comparer_.compare(launch, *pair.second);
+    const auto fits = [&](const Launch& partner) { return !isOfInputs(comparer_.compare(launch, partner)); };
+    if (pair.isGuess && isOfInputs(found) && tradePartner(pairs, fits)) found = comparer_.compare(launch, *pair.second);
     if (!found) return {};
 
-    const bool isBefore = found->stage == LaunchDifference::Stage::Before;
+    const bool isBefore = isOfInputs(found);
     const std::string lead = launchTitle(launch) + (isBefore ? ", before the launch" : ", after the launch");
     std::string text = formatDifferences(lead, found->differences, launch);
     if (!isBefore) text += "  its inputs agree\n";
@@ -109,11 +115,13 @@ class Diff {
 int diffCommand(const Invocation& given) {
   Invocation invocation = given;
   const uint64_t ulps = takeUlps(invocation);
+  const recording::Selection chosen = takeSelection(invocation);
   const std::vector<std::string>& folders = invocation.program;
   if (folders.size() != 2) throw std::invalid_argument("name two recordings, as in 'clscope diff good bad'");
   std::future<Recording> opening = std::async(openChecked, folders.back());
   const Recording first = openChecked(folders.front());
-  return Diff(first, opening.get(), ulps).run();
+  chosenLaunches(first, chosen);
+  return Diff(first, opening.get(), ulps).run(chosen);
 }
 
 }  // namespace clscope::launcher

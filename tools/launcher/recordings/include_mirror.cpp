@@ -41,10 +41,13 @@ recording::Unit mirrorIncludes(recording::Unit unit, const std::string& root) {
   std::vector<std::string> folders = valuesOfBuildFlag(unit.options, "-I");
   folders.emplace_back(".");
   std::string options;
-  for (const std::string& folder : folders) {
-    const std::string copy = mirrored(root, fs::path(unit.folder) / folder);
+  for (size_t index = 0; index < folders.size(); ++index) {
+    const fs::path copy = mirrored(root, fs::path(unit.folder) / folders[index]);
     fs::create_directories(copy);
-    options += "-I " + (copy.find(' ') == std::string::npos ? copy : '"' + copy + '"') + ' ';
+    // Some drivers split their options at every space, quoted or not.
+    const std::string link = root + "-folder-" + std::to_string(index);
+    fs::create_directory_symlink(fs::absolute(copy), link);
+    options += "-I " + (link.find(' ') == std::string::npos ? link : '"' + link + '"') + ' ';
   }
   unit.options.insert(0, options);
   return unit;

@@ -148,13 +148,15 @@ const std::vector<DeviceMemory>& ReplayMemory::restore(const Launch& launch) {
   }
   device_.standIn(launch, launch.stack);
   for (size_t index = 0; index < views_.size(); ++index) fill(launch, index);
+  return views_;
+}
 
+void ReplayMemory::countAsWriter(const Launch& launch) {
   std::set<Key> outputs;
   for (const Memory& memory : launch.memory) {
     if (memory.isOutput) outputs.insert(keyOf(launch, memory));
   }
   for (const Key& key : outputs) ++allocations_.at(key).writers;
-  return views_;
 }
 
 /// A launch that was left out may have written any byte.

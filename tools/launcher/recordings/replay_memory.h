@@ -18,6 +18,8 @@ class ReplayMemory {
 
   /// The launch's memory objects, holding what they held before it.
   const std::vector<recording::DeviceMemory>& restore(const recording::Launch& launch);
+  /// For a launch that ran to its end. Any other counts as left out.
+  void countAsWriter(const recording::Launch& launch);
   /// After the launch: what one of them holds, unless its hash shows that to be `expected`.
   std::optional<recording::PortableBytes> readIfNot(const recording::Launch& launch, size_t index,
                                                     const recording::Snapshot& expected);

@@ -31,7 +31,9 @@ std::vector<Difference> Replayer::replay(const Launch& launch) {
   };
   const std::unique_ptr<const Launch, decltype(finish)> guard(&launch, finish);
   cl_kernel kernel = programs_.kernelFor(launch);
-  return compare(launch, run(launch, kernel, memory_.restore(launch)));
+  const cl_int status = run(launch, kernel, memory_.restore(launch));
+  if (status == CL_COMPLETE) memory_.countAsWriter(launch);
+  return compare(launch, status);
 }
 
 void Replayer::setArguments(const Launch& launch, cl_kernel kernel, const std::vector<DeviceMemory>& views) {
