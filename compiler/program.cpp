@@ -9,7 +9,6 @@
 
 #include <algorithm>
 
-#include <llvm/ADT/StringExtras.h>
 #include "compiler/frontend/accept_module.h"
 #include "compiler/frontend/executable.h"
 #include "compiler/frontend/normalise.h"
@@ -33,13 +32,15 @@ std::string_view withoutCacheDefeater(std::string_view source) {
 
 /// Clang passes over the mark only at the start, but programs put their own lines before a file's, or join files.
 std::string withoutByteOrderMarks(std::string_view source) {
+  constexpr std::string_view kEndsOfFiles = "\n\r};/";
   std::string text;
   text.reserve(source.size());
-  for (const llvm::StringRef line : llvm::split(source, '\n')) {
-    text += line.starts_with(kByteOrderMark) ? line.drop_front(kByteOrderMark.size()) : line;
-    text += '\n';
+  for (size_t at = source.find(kByteOrderMark); at != std::string_view::npos; at = source.find(kByteOrderMark)) {
+    text += source.substr(0, at);
+    if (!text.empty() && kEndsOfFiles.find(text.back()) == std::string_view::npos) text += kByteOrderMark;
+    source.remove_prefix(at + kByteOrderMark.size());
   }
-  text.pop_back();
+  text += source;
   return text;
 }
 

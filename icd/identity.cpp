@@ -1,9 +1,30 @@
 #include "icd/identity.h"
 
+#include <stdexcept>
+
+#include "compiler/target.h"
 #include "icd/errors.h"
 #include "support/settings.h"
+#include "support/terminal.h"
 
 namespace clscope::icd {
+namespace {
+
+/// Says once what is wrong. Only the compiler can judge the name of a processor.
+bool areSettingsValid() {
+  static const bool valid = [] {
+    try {
+      if (!settings().targetCpu.empty()) compiler::target();
+      return settings().valid;
+    } catch (const std::runtime_error& error) {
+      printError(error.what());
+      return false;
+    }
+  }();
+  return valid;
+}
+
+}  // namespace
 
 std::string versionText() {
   const cl_version version = numericVersion();
@@ -34,7 +55,7 @@ void requireDeviceOfType(cl_device_type type) {
   require((type & kKnownTypes) != 0, CL_INVALID_DEVICE_TYPE, "device_type is {:#x}, which names no type", type);
   // The launcher hides every other platform, so a program that asks for a GPU has nowhere else to go.
   const bool matches = settings().underLauncher || (type & (deviceType() | CL_DEVICE_TYPE_DEFAULT)) != 0;
-  if (!matches || !settings().valid) failQuietly(CL_DEVICE_NOT_FOUND);
+  if (!matches || !areSettingsValid()) failQuietly(CL_DEVICE_NOT_FOUND);
 }
 
 }  // namespace clscope::icd

@@ -7,6 +7,8 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/CodeCompletionHandler.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -14,11 +16,11 @@
 #include <algorithm>
 #include <array>
 
-#include <clang/Lex/CodeCompletionHandler.h>
-#include <clang/Lex/Preprocessor.h>
 #include "compiler/embedded_files.h"
 #include "compiler/frontend/ast_passes.h"
 #include "compiler/frontend/syntax_limits.h"
+#include "compiler/program.h"
+#include "compiler/run_guarded.h"
 #include "support/settings.h"
 
 namespace clscope::compiler {
@@ -66,6 +68,26 @@ std::vector<std::string> commandLine(const CompileOptions& options) {
   return arguments;
 }
 
+/// The real files, up to the size that a source may have.
+class Disk : public llvm::vfs::ProxyFileSystem {
+ public:
+  explicit Disk(std::string workingDirectory)
+      : ProxyFileSystem(llvm::vfs::getRealFileSystem()), workingDirectory_(std::move(workingDirectory)) {}
+
+  /// An overlay takes this for granted, but the process's own may have been removed.
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override { return workingDirectory_; }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    if (const auto found = status(path); found && found->isRegularFile() && found->getSize() > kMaxSourceBytes) {
+      throw CompilerFailure("'" + path.str() + "' exceeds the limit of " + std::to_string(kMaxSourceBytes) + " bytes");
+    }
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+ private:
+  std::string workingDirectory_;
+};
+
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(const TranslationUnit& unit, const CompileOptions& options,
                                                            DiskAccess disk) {
   using llvm::MemoryBuffer;
@@ -74,7 +96,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(const TranslationUnit
   memory->addFile(kBaseHeader, 0, MemoryBuffer::getMemBuffer(embeddedBaseHeader()));
   for (const SourceFile& file : unit.includes) memory->addFile(file.name, 0, MemoryBuffer::getMemBuffer(file.text));
   if (disk == DiskAccess::Allowed) {
-    auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    auto both =
+        llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<Disk>(unit.workingDirectory));
     both->pushOverlay(memory);
     return both;
   }

@@ -16,6 +16,8 @@ constexpr size_t kParserStackBytes = size_t{32} << 20;
 constexpr size_t kMaxStatementTokens = 250'000;
 /// An `if` or a loop opens two. Each use of a name is looked up through all of them.
 constexpr unsigned kMaxScopeDepth = 16'384;
+/// Clang walks down the whole chain at each use of a typedef.
+constexpr unsigned kMaxTypedefDepth = 1024;
 constexpr size_t kMaxTokens = 8'000'000;
 constexpr size_t kMaxPreprocessorSteps = 2 * kMaxTokens;
 constexpr size_t kMaxInclusions = 100'000;
@@ -70,6 +72,8 @@ class TokenWatcher {
         stop(token, "the program is longer than the limit of " + std::to_string(kMaxTokens) + " tokens");
       } else if (stackPosition() < stackStart_ - kParserStackBytes || scopeDepth() > kMaxScopeDepth) {
         stop(token, "the program is nested too deeply");
+      } else if (isInTypedef_ && typedefDepth(token) >= kMaxTypedefDepth) {
+        stop(token, "this chain of typedefs is longer than the limit of " + std::to_string(kMaxTypedefDepth));
       }
     }
     // The token is the parser's own, and the end of the file is the one thing at which it always returns.
@@ -82,13 +86,29 @@ class TokenWatcher {
     return scope != nullptr ? scope->getDepth() : 0;
   }
 
-  /// Each element of an initialiser counts as a statement, so that tables can be long.
+  /// Through how many typedefs the token names a type; 0 if it names none.
+  unsigned typedefDepth(const clang::Token& token) const {
+    if (!token.is(clang::tok::identifier) || !compiler_->hasSema()) return 0;
+    clang::IdentifierResolver& names = compiler_->getSema().IdResolver;
+    const auto innermost = names.begin(token.getIdentifierInfo());
+    const auto* name = innermost != names.end() ? llvm::dyn_cast<clang::TypedefNameDecl>(*innermost) : nullptr;
+    unsigned depth = 0;
+    for (; name != nullptr; ++depth) {
+      const auto* inner = name->getUnderlyingType()->getAs<clang::TypedefType>();
+      name = inner != nullptr ? inner->getDecl() : nullptr;
+    }
+    return depth;
+  }
+
+  /// Each element of an initialiser or an enum counts as a statement, so that tables can be long.
   void count(const clang::Token& token) {
     using namespace clang::tok;
     ++statementTokens_;
-    if (token.is(l_brace) && (previous_ == equal || initialiserDepth_ > 0)) ++initialiserDepth_;
+    if (token.is(l_brace) && (previous_ == equal || followsEnum_ || initialiserDepth_ > 0)) ++initialiserDepth_;
     if (token.is(r_brace) && initialiserDepth_ > 0) --initialiserDepth_;
     if (token.is(semi) || (token.is(comma) && initialiserDepth_ > 0)) statementTokens_ = 0;
+    followsEnum_ = token.is(kw_enum) || (previous_ == kw_enum && token.is(identifier));
+    isInTypedef_ = token.is(kw_typedef) || (isInTypedef_ && !token.is(semi));
     previous_ = token.getKind();
   }
 
@@ -107,6 +127,8 @@ class TokenWatcher {
   size_t statementTokens_ = 0;
   size_t initialiserDepth_ = 0;
   clang::tok::TokenKind previous_ = clang::tok::unknown;
+  bool followsEnum_ = false;
+  bool isInTypedef_ = false;
   bool hasStopped_ = false;
 };
 

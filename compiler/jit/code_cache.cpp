@@ -1,16 +1,16 @@
 #include "compiler/jit/code_cache.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/CachePruning.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <sstream>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include "compiler/dump.h"
 #include "compiler/target.h"
 #include "support/build_id.h"

@@ -31,10 +31,11 @@ unsigned visibleColumn(const compiler::SourceLocation& location, const compiler:
 }
 
 /// The absolute path, if the compiler's name for a text is that of a file.
-std::optional<std::string> findFile(const std::string& name) {
+std::optional<std::string> findFile(const std::string& name, const std::filesystem::path& folder) {
   if (recordedHost != nullptr) return recordedHost->findFile(name);
   std::error_code error;
-  return std::filesystem::is_regular_file(name, error) ? std::optional(absolutePath(name)) : std::nullopt;
+  const std::filesystem::path path = folder / name;
+  return std::filesystem::is_regular_file(path, error) ? std::optional(absolutePath(path)) : std::nullopt;
 }
 
 bool names(const std::string& given, const std::string& file) {
@@ -46,6 +47,7 @@ bool names(const std::string& given, const std::string& file) {
 struct SourceMap::State {
   std::shared_ptr<const compiler::Program> program;
   HostStack builtAt;
+  std::filesystem::path builtIn = absolutePath(".");  ///< The program may have left it by the time of a finding.
   std::mutex mutex;
   std::map<std::string, MappedText> texts;  ///< By the name that the compiler knows.
 
@@ -58,7 +60,7 @@ struct SourceMap::State {
   void search() {
     const std::vector<SourceCandidate> candidates = findSourceCandidates(builtAt);
     for (const compiler::SourceFile& source : program->sources()) {
-      if (const std::optional<std::string> path = findFile(source.name)) {
+      if (const std::optional<std::string> path = findFile(source.name, builtIn)) {
         texts.try_emplace(source.name, *path, linesOf(source));
         continue;
       }
@@ -71,7 +73,8 @@ struct SourceMap::State {
   /// A name that is not among the program's sources comes from a #line directive.
   const MappedText& textNamed(const std::string& name) {
     if (const auto found = texts.find(name); found != texts.end()) return found->second;
-    return texts.try_emplace(name, findFile(name).value_or(name), readSourceLines(name)).first->second;
+    const std::string path = findFile(name, builtIn).value_or(name);
+    return texts.try_emplace(name, path, readSourceLines(recordedHost != nullptr ? name : path)).first->second;
   }
 };
 

@@ -32,6 +32,11 @@ REFUSED_SOURCES = {
     "empty macros": (lambda: "#define A0\n" + DOUBLING + "A60", "the macros expand to more than the limit"),
     "includes": (lambda: '#include "0.h"', "included more often than the limit of 100000"),
     "endless include": (lambda: '#include "k.cl"\n' * 2, "#include nested too deeply"),
+    "typedefs": (
+        lambda: "typedef int t0;" + "".join(f"typedef const t{n} t{n + 1};" for n in range(100_000)),
+        "this chain of typedefs is longer than the limit of 1024",
+    ),
+    "large include": (lambda: '#include "large.h"', "large.h' exceeds the limit of 67108864 bytes"),
     "table": (lambda: "constant int t[] = {[0 ... 1000000000] = 1};", "OUT_OF_HOST_MEMORY"),
     # Clang recurses without end on the name of this function.
     "crash": (
@@ -45,6 +50,8 @@ REFUSED_SOURCES = {
 def test_a_source_past_a_limit(clscope, case):
     make, error = REFUSED_SOURCES[case]
     clscope.write("k.cl", make().encode())
+    with (clscope.folder / "large.h").open("wb") as sparse:
+        sparse.truncate(1 << 30)
     for depth in range(40):
         clscope.write(f"{depth}.h", f'#include "{depth + 1}.h"\n' * 2 * (depth < 39))
     (outcome,), run = attempts(clscope, 'build(open("k.cl").read())')
@@ -114,6 +121,7 @@ LARGE_KERNELS = {
         kernel("x = t[x + 299000];", "constant int t[] = {" + "".join(f"{n}," for n in range(300_000)) + "};"),
         299001,
     ),
+    "enum": (kernel("x = e69999;", "enum E {" + "".join(f"e{n} = {n}," for n in range(70_000)) + "};"), 69999),
     "conditions": (
         kernel("x = x > 0" + "".join(f" && x != {n + 2}" for n in range(500)) + " && (a[1] = 9) || a[2];"),
         1,

@@ -47,7 +47,7 @@ def test_a_file_with_a_byte_order_mark_may_follow_other_text(clscope):
     clscope.write("k.cl", BOM + b"kernel void k(global int* a) {\r\n  a[get_global_id(0) + N] = 1;\r\n}")
     run = clscope.run("""
         from prelude import *
-        source = "#define N 5\\n" + open("k.cl", encoding="utf-8").read()
+        source = "#define N 5\\n\\ufeffvoid before() {}" + open("k.cl", encoding="utf-8").read()
         cl.Program(ctx, source).build().k(queue, (1,), None, buffer(np.int32([0])))
     """)
     assert places(run) == [("k.cl", 2, 3)]
