@@ -24,7 +24,7 @@ constexpr std::array<KindRow, kFindingKindCount> kKinds{{
     {"undefined-arithmetic", "arithmetic", "An integer division has no defined result."},
     {"command-race", "command-race", "Two commands touch the same memory, one writes, and nothing orders them."},
     {"api-misuse", "api", "An OpenCL call fails validation."},
-    {"hang", "hang", "A launch outlasts the time limit or is interrupted."},
+    {"hang", "hang", "A launch outlasts the time limit, is interrupted or traps."},
     {"leak", "leak", "An OpenCL object is never released."},
 }};
 

@@ -10,6 +10,7 @@
 
 #include "support/file_descriptor.h"
 #include "support/finding_kind.h"
+#include "support/paths.h"
 #include "support/run_status.h"
 #include "support/terminal.h"
 
@@ -85,11 +86,34 @@ void OutputFile::append(std::string_view entry) const {
   require(static_cast<bool>(file));
 
   const FileLock lock(file.get());
+  if (canRemove() && claimForRun(statusFile_, path_)) require(ftruncate(file.get(), 0) == 0);
+  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : replaceEnd(file.get(), "", entry));
+}
+
+bool OutputFile::canRemove() const {
   // /dev/stdout may lead to a file that holds the program's own output.
   struct stat status{};
-  const bool isOwnFile = !path_.starts_with("/dev/std") && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode);
-  if (isOwnFile && claimForRun(statusFile_, path_)) require(ftruncate(file.get(), 0) == 0);
-  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : replaceEnd(file.get(), "", entry));
+  return !path_.starts_with("/dev/std") && stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void OutputFile::remove(std::string_view entry) const {
+  const FileDescriptor file(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file) return;
+  const FileLock lock(file.get());
+  const std::string text = readFile(path_).value_or("");
+  size_t start = text.rfind(entry);
+  if (start == std::string::npos) return;
+  size_t end = start + entry.size();
+  if (isSarifPath(path_) && text.starts_with(sarifStart())) {
+    // A result has a line to itself, and one of the commas beside it goes too.
+    --start;
+    if (text[end] == ',') {
+      ++end;
+    } else if (text[start - 1] == ',') {
+      --start;
+    }
+  }
+  replaceEnd(file.get(), std::string_view(text).substr(start), std::string_view(text).substr(end));
 }
 
 }  // namespace clscope

@@ -16,6 +16,10 @@ class OutputFile {
   /// Adds text, or a result object to a SARIF file; an empty entry only creates the file. A run's first call replaces
   /// what an earlier run left. Throws std::runtime_error, naming the file.
   void append(std::string_view entry) const;
+  /// False for a pipe or a terminal, which cannot take an entry back.
+  bool canRemove() const;
+  /// Takes out an entry that was added, if it is still there.
+  void remove(std::string_view entry) const;
 
  private:
   std::string path_;

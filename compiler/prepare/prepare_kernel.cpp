@@ -5,6 +5,7 @@
 #include "compiler/calls.h"
 #include "compiler/debug/statements.h"
 #include "compiler/instrument/instrument.h"
+#include "compiler/instrument/traps.h"
 #include "compiler/passes.h"
 #include "compiler/prepare/barriers.h"
 #include "compiler/prepare/division.h"
@@ -56,12 +57,19 @@ void removeUnusedSymbols(Module& module, const Function& entry) {
   runPasses(module, "globaldce");
 }
 
+void tidy(Function& entry) {
+  // For each comparison of a value, early-cse looks at all its other comparisons.
+  constexpr size_t kManyBlocks = 10'000;
+  runPasses(entry, entry.size() < kManyBlocks ? "sroa<preserve-cfg>,early-cse" : "sroa<preserve-cfg>");
+}
+
 void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
   Function& function = extractKernel(kernel);
   Module& module = *kernel.module;
   if (usersLine) markStatements(module, kernel.program->sources(), usersLine);
   inlineCalls(function, [](const Function& callee) { return !isBuiltin(callee); });
   Function& entry = makeEntry(kernel, function);
+  trapWhereUnreachable(entry);
   splitLongBlocks(entry);
   removeUnusedSymbols(module, entry);
   linkBuiltins(module);
@@ -76,13 +84,14 @@ void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {
     linkBuiltins(module);
   }
   for (CallInst* marker : callsTo(entry, kArrayIndexMarker)) marker->eraseFromParent();
+  reportTraps(kernel);
   makeDivisionsSafe(entry);
   const auto asksForId = functionsReaching(module, {abi::kLocalId});
   inlineCalls(entry, [&](const Function& callee) { return asksForId.contains(&callee); });
 
   removeUnusedSymbols(module, entry);
   placeVariables(kernel);
-  if (!kernel.options.debuggable) runPasses(entry, "sroa<preserve-cfg>,early-cse");
+  if (!kernel.options.debuggable) tidy(entry);
   if (usesSubGroups) yieldInWaitingLoops(kernel, entry);
   kernel.instructionCount = module.getInstructionCount();
 }

@@ -1,7 +1,7 @@
 // The host functions of compiler::hook.
 #include "runtime/checks/group_monitor.h"
 #include "runtime/checks/launch_checks.h"
-#include "runtime/launch/worker.h"
+#include "runtime/launch/execution.h"
 
 namespace clscope::runtime {
 namespace {
@@ -24,6 +24,16 @@ Word guarded(Worker* worker, auto body) noexcept {
   return 0;
 }
 
+/// For the hooks that may find a fault.
+Word judging(Worker* worker, auto body) noexcept {
+  const size_t known = worker->checks().monitor().problems().size();
+  const Word result = guarded(worker, body);
+  guarded(worker, [&](GroupMonitor& monitor) {
+    if (monitor.problems().size() != known) worker->execution().earlyFindings().collect(*worker, known);
+  });
+  return result;
+}
+
 void withRaces(Worker* worker, auto body) noexcept {
   guarded(worker, [&](GroupMonitor& monitor) {
     if (RaceDetector* races = monitor.races()) body(*races);
@@ -36,7 +46,7 @@ GroupMonitor::Access accessOf(Word site, Word item, Word object, Word offset, Wo
 
 Word doubtfulAccess(Worker* worker, Word site, Word item, Word object, Word offset, Word size, int64_t first,
                     int64_t second, int64_t third) {
-  return guarded(worker, [&](GroupMonitor& monitor) {
+  return judging(worker, [&](GroupMonitor& monitor) {
     return monitor.allows(accessOf(site, item, object, offset, size), {first, second, third});
   });
 }
@@ -56,11 +66,11 @@ void logLanes(Worker* worker, const LaneAccesses* lanes) {
 }
 
 void unwrittenUse(Worker* worker, Word site, Word item, Word origin) {
-  guarded(worker, [&](GroupMonitor& monitor) { monitor.unwrittenUse(site, item, Origin::unpack(origin)); });
+  judging(worker, [&](GroupMonitor& monitor) { monitor.unwrittenUse(site, item, Origin::unpack(origin)); });
 }
 
 void badDivision(Worker* worker, Word site, Word item, Word isByZero) {
-  guarded(worker, [&](GroupMonitor& monitor) { monitor.badDivision(site, item, isByZero != 0); });
+  judging(worker, [&](GroupMonitor& monitor) { monitor.badDivision(site, item, isByZero != 0); });
 }
 
 void interrupted(Worker* worker, Word site, Word item) {
@@ -80,7 +90,7 @@ void subGroupBarrier(Worker* worker, Word /*site*/, Word item, Word fences) {
 }
 
 Word asyncCopy(Worker* worker, Word site, Word item, hook::AsyncCopyCall* call) {
-  return guarded(worker, [&](GroupMonitor& monitor) { return monitor.asyncCopy(site, item, *call); });
+  return judging(worker, [&](GroupMonitor& monitor) { return monitor.asyncCopy(site, item, *call); });
 }
 
 void asyncWait(Worker* worker, Word /*site*/, Word item, Word event) {

@@ -28,6 +28,7 @@ constexpr size_t kMaxFindings = 1000;
 struct Reports {
   ForkSafeMutex mutex;
   std::set<std::string> seen;
+  std::map<std::string, std::string> previews;  ///< Their entries in the report, by identity.
   std::vector<KeptFinding> kept;
   std::map<std::string, unsigned> debuggerStops;
   pid_t quietProcess = 0;
@@ -57,11 +58,12 @@ const std::vector<Suppression>& userSuppressions() {
 
 int terminalStream() { return settings().batch ? STDOUT_FILENO : STDERR_FILENO; }
 
+OutputFile outputFile(const std::string& pattern) { return {expandOutputPath(pattern), settings().statusFile}; }
+
 /// Adds an entry to the file that `pattern` names in this process. Says so, once, if that cannot be done.
 bool append(const std::string& pattern, std::string_view entry) {
-  const OutputFile file(expandOutputPath(pattern), settings().statusFile);
   try {
-    file.append(entry);
+    outputFile(pattern).append(entry);
     return true;
   } catch (const std::runtime_error& error) {
     const std::lock_guard lock(reports().mutex);
@@ -95,21 +97,29 @@ void addToTrace(const Finding& finding) {
   traceInstant(event);
 }
 
+std::string reportEntry(const Finding& finding) {
+  return isSarifPath(expandOutputPath(settings().reportFile)) ? findingAsSarif(finding) : findingAsJson(finding) + '\n';
+}
+
+bool isQuiet() {
+  const std::lock_guard lock(reports().mutex);
+  return reports().quietProcess == getpid();
+}
+
+/// Returns whether the log took it.
+bool addToLog(std::string_view text) { return !settings().logFile.empty() && append(settings().logFile, text); }
+
 void publish(const Finding& finding) {
   if (isTracing()) addToTrace(finding);
   const unsigned stop = debuggerStopFor(finding);
   const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter(), stop)};
-  if (const std::string& file = settings().reportFile; !file.empty()) {
-    append(file, isSarifPath(expandOutputPath(file)) ? findingAsSarif(finding) : kept.json + '\n');
-  }
+  if (!settings().reportFile.empty()) append(settings().reportFile, reportEntry(finding));
 
   std::unique_lock lock(reports().mutex);
   reports().kept.push_back(kept);
-  const bool isQuiet = reports().quietProcess == getpid();
   lock.unlock();
 
-  const bool isLogged = !settings().logFile.empty() && append(settings().logFile, kept.text);
-  if (!isLogged && !isQuiet) {
+  if (!addToLog(kept.text) && !isQuiet()) {
     writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream()), stop));
   }
 }
@@ -157,6 +167,31 @@ bool report(const Finding& finding) {
   return true;
 }
 
+bool previewFinding(const Finding& finding) {
+  if (wouldBeSilent(finding)) return false;
+  const std::string identity = identityOf(finding);
+  const std::string& file = settings().reportFile;
+  const std::string entry = !file.empty() && outputFile(file).canRemove() ? reportEntry(finding) : "";
+
+  std::unique_lock lock(reports().mutex);
+  const bool hasRoom = reports().seen.size() + reports().previews.size() < kMaxFindings;
+  if (!hasRoom || !reports().previews.try_emplace(identity, entry).second) return false;
+  lock.unlock();
+
+  if (!entry.empty()) append(file, entry);
+  const std::string line = formatPreview(finding);
+  if (!addToLog(line) && !isQuiet()) writeAll(terminalStream(), line);
+  return true;
+}
+
+void withdrawPreview(const Finding& finding) {
+  const std::string identity = identityOf(finding);
+  std::unique_lock lock(reports().mutex);
+  const auto preview = reports().previews.extract(identity);
+  lock.unlock();
+  if (preview && !preview.mapped().empty()) outputFile(settings().reportFile).remove(preview.mapped());
+}
+
 Location locate(const HostStack& stack) {
   const std::vector<HostFrame> frames = stack.frames();
   if (frames.empty()) return {};
@@ -183,7 +218,7 @@ void openReports() {
 }
 
 void writeLog(std::string_view text) {
-  if (settings().logFile.empty() || !append(settings().logFile, text)) writeAll(terminalStream(), text);
+  if (!addToLog(text)) writeAll(terminalStream(), text);
 }
 
 void keepFindingsQuiet() {

@@ -17,6 +17,12 @@ bool mayBeSuppressed(FindingKind kind, std::string_view kernel);
 /// Whether report() would pass over the finding, as suppressed or reported before.
 bool wouldBeSilent(const Finding& finding);
 
+/// For a launch that is still running: adds the finding to the report, and says so in one line. Returns false if it
+/// would be silent, or has a preview already.
+bool previewFinding(const Finding& finding);
+/// Takes it out of the report again.
+void withdrawPreview(const Finding& finding);
+
 /// Reads the suppressions and creates this process's report and log, so that they exist after a clean run too.
 void openReports();
 

@@ -86,6 +86,13 @@ std::string debugCommand(unsigned stop) {
 
 std::string formatId(const Size3& id) { return fmt::format("({},{},{})", id[0], id[1], id[2]); }
 
+std::string formatPreview(const Finding& finding) {
+  const Location& at = finding.location;
+  return printable(fmt::format("clscope: kernel '{}' is still running; so far, at {}: {}", finding.kernel,
+                               place(at.file, at.line), finding.message)) +
+         '\n';
+}
+
 std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop) {
   const bool isError = finding.severity == Severity::Error;
   const std::string message = printable(fmt::format("{}: {}", nameOf(finding.kind), finding.message));

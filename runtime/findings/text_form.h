@@ -11,6 +11,9 @@ namespace clscope::runtime {
 /// which of its stops for findings the debugger gets to this one, and is 0 if it never does.
 std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop = 0);
 
+/// One line about a finding of a launch that is still running.
+std::string formatPreview(const Finding& finding);
+
 /// "(5,0,0)".
 std::string formatId(const Size3& id);
 

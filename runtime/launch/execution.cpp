@@ -54,6 +54,7 @@ std::span<const abi::HostFunction> hostFunctions() {
   static const auto& functions = *[] {
     auto* all = new std::vector<abi::HostFunction>(checkHostFunctions().begin(), checkHostFunctions().end());
     all->push_back({"__clscope_host_printf", reinterpret_cast<void*>(&hostPrintf)});
+    all->push_back(trapHostFunction());
     return all;
   }();
   return functions;
@@ -122,8 +123,14 @@ LaunchResult Execution::finish() {
   flushOutput();
   LaunchResult result{.abandoned = interrupted()};
   if (!kernel_->options.checked) assumeWritten(launch_.arguments);
-  if (!checks_) return result;
-  for (const Finding& finding : checks_->finish(workerChecks(), result)) {
+  std::vector<Finding> findings;
+  if (checks_) findings = checks_->finish(workerChecks(), result);
+  if (std::optional<Finding> trap = firstTrap_.finding(launch_)) {
+    findings.push_back(std::move(*trap));
+    result.abandoned = true;
+  }
+  earlyFindings_.withdraw();
+  for (const Finding& finding : findings) {
     if (finding.kind != FindingKind::Hang || !Watch::isProcessEnding()) report(finding);
   }
   return result;

@@ -9,7 +9,9 @@
 #include "runtime/checks/races/scrutiny.h"
 #include "runtime/findings/finding.h"
 #include "runtime/launch/block.h"
+#include "runtime/launch/early_findings.h"
 #include "runtime/launch/launch.h"
+#include "runtime/launch/trap.h"
 #include "runtime/launch/worker.h"
 
 namespace clscope::runtime {
@@ -31,6 +33,8 @@ class Execution {
   abi::LaunchHeader& launchBlock() const { return launchBlock_.as<abi::LaunchHeader>(); }
   /// Null unless the kernel is instrumented.
   LaunchChecks* checks() const { return checks_.get(); }
+  EarlyFindings& earlyFindings() { return earlyFindings_; }
+  FirstTrap& firstTrap() { return firstTrap_; }
 
   /// Whether the checks need one thread, and one work-item at a time.
   bool needsOrder() const;
@@ -64,12 +68,14 @@ class Execution {
   std::atomic<size_t> outputBytes_{0};
   std::unique_ptr<LaunchChecks> checks_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  EarlyFindings earlyFindings_;
+  FirstTrap firstTrap_;
 };
 
 /// What one launch may print: CL_DEVICE_PRINTF_BUFFER_SIZE.
 inline constexpr size_t kPrintfLimit = size_t{64} << 20;
 
-/// printf's host function, and the checks'.
+/// The host functions of printf, of traps and of the checks.
 std::span<const abi::HostFunction> hostFunctions();
 
 }  // namespace clscope::runtime

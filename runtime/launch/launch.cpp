@@ -75,6 +75,7 @@ class LaunchRunner {
       const Launch copy = before.make(isLast);
       std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
       runInTier(again, copy, *search);
+      again->earlyFindings().withdraw();
       first.checks()->adopt(*again->checks(), again->workerChecks());
       if (again->interrupted() && !first.interrupted()) {
         printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");

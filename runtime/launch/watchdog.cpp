@@ -29,6 +29,8 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 /// The signal that ends the running launches, or 0.
 std::atomic<int> caughtSignal{0};
 
+void catchSignal(int signal) { caughtSignal.store(signal); }
+
 /// A signal that is held back while a long launch reports what it has found.
 class HeldSignal {
  public:
@@ -41,14 +43,18 @@ class HeldSignal {
     const bool isCtrlC = signal_ == SIGINT;
     if (isCtrlC ? programsAction_.sa_handler == SIG_IGN : programsAction_.sa_handler != SIG_DFL) return;
     struct sigaction action{};
-    action.sa_handler = [](int signal) { caughtSignal.store(signal); };
+    action.sa_handler = catchSignal;
     action.sa_flags = SA_RESTART;
     sigaction(signal_, &action, nullptr);
     isHeld_ = true;
   }
 
   void giveBack() {
-    if (std::exchange(isHeld_, false)) sigaction(signal_, &programsAction_, nullptr);
+    if (!std::exchange(isHeld_, false)) return;
+    // Another thread of the program may have set a handler meanwhile.
+    struct sigaction found{};
+    sigaction(signal_, nullptr, &found);
+    if (found.sa_handler == catchSignal) sigaction(signal_, &programsAction_, nullptr);
   }
 
  private:
@@ -83,7 +89,7 @@ class Watchdog {
   void remove(Watch& watch) {
     const std::scoped_lock lock(mutex_);
     std::erase(watches_, &watch);
-    if (std::exchange(showsProgress_, false)) writeAll(STDERR_FILENO, kClearLine);
+    clearProgress();
     if (!watches_.empty()) return;
     for (HeldSignal& signal : signals_) signal.giveBack();
   }
@@ -119,7 +125,24 @@ class Watchdog {
       for (HeldSignal& signal : signals_) signal.take();
       if (caughtSignal.load() != 0) watch.execution_.interrupt();
     }
-    if (elapsed > kTimeBeforeProgress && &watch == watches_.front()) showProgress(watch, elapsed);
+    if (elapsed <= kTimeBeforeProgress) return;
+    // A launch that is being stopped is about to report in full.
+    if (!watch.execution_.interrupted()) previewFindings(watch.execution_.earlyFindings());
+    if (&watch == watches_.front()) showProgress(watch, elapsed);
+  }
+
+  void previewFindings(EarlyFindings& findings) {
+    if (!findings.hasNews()) return;
+    clearProgress();
+    try {
+      findings.preview();
+    } catch (const std::exception& error) {
+      printError(error.what());
+    }
+  }
+
+  void clearProgress() {
+    if (std::exchange(showsProgress_, false)) writeAll(STDERR_FILENO, kClearLine);
   }
 
   void showProgress(const Watch& watch, Seconds elapsed) {

@@ -58,7 +58,10 @@ void Worker::enterGroup(uint64_t linearId, const Size3& id) {
 }
 
 void Worker::endGroup(abi::GroupEnd end) {
-  if (checks_) checks_->endGroup(end, std::span(stops_).first(stops_.empty() ? 0 : itemCount()));
+  if (!checks_) return;
+  const size_t known = end == abi::GroupEnd::Diverged ? checks_->problemCount() : 0;
+  checks_->endGroup(end, std::span(stops_).first(stops_.empty() ? 0 : itemCount()));
+  if (end == abi::GroupEnd::Diverged) execution_.earlyFindings().collect(*this, known);
 }
 
 void Worker::setPrivateMemory(std::span<const std::byte> memory) {

@@ -163,17 +163,82 @@ def test_findings_that_nobody_can_read_still_count(clscope, buggy, redirection):
     assert (run.status, run.kinds) == (FINDINGS_STATUS, ["out-of-bounds"])
 
 
-@pytest.mark.parametrize(
-    ("number", "lines"), [(signal.SIGKILL, [1]), (signal.SIGTERM, [1, 3]), (signal.SIGHUP, [1, 3])]
-)
-def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number, lines):
+def lines_found(clscope):
+    return [finding["location"]["line"] for finding in read_findings(clscope.folder / "found.jsonl")]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number):
     clscope.write("k.cl", BUG_THEN_SPIN)
     with start(clscope, "--", host, "k.cl") as launcher:
         program = program_of(launcher)
         wait_until(lambda: catches(program, signal.SIGTERM))
+        if number == signal.SIGKILL:
+            wait_until(lambda: (clscope.folder / "found.jsonl").read_text().count("\n") == 2)
         os.kill(program, number)
         assert launcher.wait(TIME_LIMIT) == -number
-    assert [finding["location"]["line"] for finding in read_findings(clscope.folder / "found.jsonl")] == lines
+    assert lines_found(clscope) == [1, 3]
+
+
+@pytest.mark.parametrize("name", ["found.jsonl", "found.sarif"])
+def test_the_final_findings_of_a_long_launch_replace_its_early_ones(clscope, host, name):
+    clscope.write("k.cl", "kernel void k(volatile global int* a) { a[9] = 1;\n a[10] = 1; barrier(2); while (!*a) {} }")
+    words = ["run", "--report", name, "--", str(host), "k.cl"]
+    launcher = pexpect.spawn(str(LAUNCHER), words, cwd=clscope.folder, env=clscope.environment)
+    for _ in range(2):
+        launcher.expect("kernel 'k' is still running; so far, at k.cl", timeout=TIME_LIMIT)
+    os.kill(program_of(launcher), signal.SIGTERM)
+    launcher.expect(pexpect.EOF, timeout=TIME_LIMIT)
+    text = (clscope.folder / name).read_text()
+    found = json.loads(text)["runs"][0]["results"] if name.endswith(".sarif") else map(json.loads, text.splitlines())
+    assert [finding.get("properties", finding)["count"] > 1 for finding in found] == [True, True]
+
+
+def test_a_handler_that_is_set_during_a_long_launch_stays(clscope):
+    script = """
+        import ctypes, os, signal, threading, time
+        from prelude import *
+        flag = np.int32([0])
+        memory = cl.Buffer(ctx, cl.mem_flags.USE_HOST_PTR, hostbuf=flag)
+        spin = cl.Program(ctx, "kernel void k(volatile global int* a) { while (*a == 0) {} }").build().k
+        gate = cl.UserEvent(ctx)
+        spin(queue, (1,), None, memory, wait_for=[gate])
+        opener = ctypes.CDLL("libOpenCL.so.1").clSetUserEventStatus
+        thread = threading.Thread(target=opener, args=(ctypes.c_void_p(gate.int_ptr), 0))
+        thread.start()
+        while not int(open("/proc/self/status").read().split("SigCgt:")[1].split()[0], 16) >> signal.SIGTERM - 1 & 1:
+            time.sleep(0.02)
+        signal.signal(signal.SIGTERM, lambda *_: print("handled"))
+        flag[0] = 1
+        thread.join()
+        queue.finish()
+        os.kill(os.getpid(), signal.SIGTERM)
+    """
+    run = clscope.run(script)
+    assert (run.status, run.stdout) == (0, "handled\n")
+
+
+def test_a_program_may_leave_or_remove_its_folder(clscope):
+    clscope.write("part.h", "void f(global int* a) { a[9] = 1; }")
+    script = """
+        import os
+        from prelude import *
+        kernel = cl.Program(ctx, '#include "part.h"\\nkernel void k(global int* a) { f(a); }').build(cache_dir=False).k
+        os.mkdir("gone")
+        os.chdir("gone")
+        os.rmdir("../gone")
+        kernel(queue, (1,), None, buffer(np.int32([0])))
+        print(cl.Program(ctx, "kernel void built() {}").build(cache_dir=False).kernel_names)
+    """
+    run = clscope.run(script)
+    assert [finding["location"]["file"] for finding in run.findings] == [str(clscope.folder / "part.h")]
+    assert run.stdout == "built\n"
+
+
+def test_an_unknown_processor_is_refused_before_any_build(clscope, correct):
+    run = clscope.run(correct, "--target-cpu", "abacus")
+    no_device = 4
+    assert (run.status, run.stderr.count("'abacus' is no x86-64 processor")) == (no_device, 1)
 
 
 def test_a_run_keeps_no_socket_or_file_open(clscope, host):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from support import FINDINGS_STATUS
+
 CASES = Path(__file__).with_name("programs") / "wrong_kernels.txt"
 SCRIPT = """
     import json, sys
@@ -32,7 +34,7 @@ SCRIPT = """
         sampler = cl.Sampler(ctx, True, cl.addressing_mode.REPEAT, cl.filter_mode.LINEAR)
         memory = [buffer(np.arange(8, dtype=np.int32)), buffer(wild), cl.LocalMemory(32), image(), image()]
         try:
-            kernel(queue, (8,), (4,), *memory, sampler, np.int64(1 << 40))
+            kernel(queue, (8,), (4,), *memory, sampler, np.int64(1 << 40)).wait()
         except cl.Error:
             return clscope.findings()[-1].kind
         return " ".join(finding.kind for finding in clscope.findings()[earlier:]) or "runs"
@@ -53,3 +55,25 @@ def test_the_host_survives(clscope, engine):
         f"{cases[len(outcomes)]} ended the process with {run.status}: {run.stderr[-500:]}"
     )
     assert [(case, outcome) for case, outcome in zip(cases, outcomes, strict=True) if case[0] not in outcome] == []
+
+
+TRAPS = """
+    void require(bool holds) { if (!holds) __builtin_trap(); }
+    kernel void never(global int* a) { require(a[get_global_id(0)] == 0); barrier(1); a[get_global_id(0)] = 1; }
+    kernel void traps(global int* a) { require(get_global_id(0) < 6); barrier(1); a[get_global_id(0)] = 1; }
+    kernel void surprised(global int* a) {
+        switch (a[0] + get_global_id(0) / 5) { case 0: return; default: __builtin_unreachable(); }
+    }
+"""
+
+
+@pytest.mark.parametrize("mode", [(), ("--fast",)])
+@pytest.mark.parametrize("engine", ["interpreter", "jit"])
+def test_a_trap_is_reported_and_nothing_that_follows_from_it(clscope, host, engine, mode):
+    clscope.write("k.cl", TRAPS)
+    run = clscope.run([host, "k.cl"], "--engine", engine, *mode)
+    assert run.status == FINDINGS_STATUS
+    assert [(f["kernel"], f["detail"], f["location"]["line"], f["work_item"]["global"][0]) for f in run.findings] == [
+        ("traps", "trap", 1, 6),
+        ("surprised", "trap", 5, 5),
+    ]

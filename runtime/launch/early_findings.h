@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "runtime/findings/finding.h"
+
+namespace clscope::runtime {
+
+class Worker;
+
+/// What a launch has found before its end, when the counts are not final. A long launch puts it out ahead, so that a
+/// kill does not lose it.
+class EarlyFindings {
+ public:
+  /// Takes the problems that the worker has met since it had `known`. Call it on the worker's thread.
+  void collect(const Worker& worker, size_t known);
+  bool hasNews();
+  /// Previews those collected since the last call. Only the watchdog calls it.
+  void preview();
+  /// Takes the previews back, for the final findings to replace. Call it once the watchdog has let go.
+  void withdraw();
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::function<Finding()>> waiting_;
+  std::vector<Finding> previewed_;
+};
+
+}  // namespace clscope::runtime
