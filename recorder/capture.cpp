@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "recorder/events.h"
 #include "recorder/injection.h"
 #include "recorder/journal.h"
 #include "recorder/layer.h"
@@ -88,8 +89,10 @@ recording::SvmDirectory Capture::directory(bool mayGrow) {
 
 recording::Snapshot Capture::snapshot(recording::Transfers& transfers, size_t memory, bool mayGrow) {
   recording::Snapshot kept;
-  const Tracked tracked = reached_[memory];
-  transfers.read(tracked->device, [&](std::string_view bytes) {
+  recording::DeviceMemory device = reached_[memory]->device;
+  // Behind a launch that is held back, the program goes on, and may map anything.
+  device.mayBeMappedByOthers = mayCommandsWait() || wasMapped(*reached_[memory]);
+  transfers.read(device, [&](std::string_view bytes) {
     const auto portable = abstractPointers(bytes, directory(mayGrow));
     kept = portable ? keepContents(portable->bytes, portable->pointers) : keepContents(bytes, {});
   });

@@ -153,6 +153,16 @@ recording::Range svmAddresses() {
   return registry().addresses;
 }
 
+void noteMapping(const Tracked& memory) {
+  const auto lock = lockState();
+  if (memory) memory->storage->wasMapped = true;
+}
+
+bool wasMapped(const TrackedMemory& memory) {
+  const auto lock = lockState();
+  return memory.storage->wasMapped;
+}
+
 void noteWrite(const Tracked& memory, uint64_t offset, uint64_t size) {
   if (!memory) return;
   const auto lock = lockState();

@@ -17,6 +17,7 @@ struct Storage {
   uint64_t unscannedAtCreation = 0;
   runtime::HostStack createdAt;
   bool gainedCopyFlag = false;  ///< The layer added CL_MEM_COPY_HOST_PTR, to fill it with zeros.
+  bool wasMapped = false;
 };
 
 struct TrackedMemory {
@@ -45,6 +46,9 @@ Tracked findObject(cl_mem object);
 Tracked findSvm(const void* address);
 /// All addresses at which there has been an SVM block.
 recording::Range svmAddresses();
+
+void noteMapping(const Tracked& memory);
+bool wasMapped(const TrackedMemory& memory);
 
 void noteWrite(const Tracked& memory, uint64_t offset, uint64_t size);
 void noteWholeWrite(const Tracked& memory);

@@ -78,6 +78,7 @@ void addBufferWrites(cl_icd_dispatch& hooks) {
   };
   hooks.clEnqueueMapBuffer = [](Queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
                                 size_t size, auto... rest) {
+    noteMapping(findObject(buffer));
     void* mapped = next.clEnqueueMapBuffer(queue, buffer, blocking, keepingContents(flags), offset, size, rest...);
     if (mapped != nullptr && mayWrite(flags)) attempt([&] { noteWrite(findObject(buffer), offset, size); });
     return mapped;

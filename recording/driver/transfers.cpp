@@ -47,7 +47,8 @@ void Transfers::read(const DeviceMemory& memory, const std::function<void(std::s
 
 /// Only on a processor: other drivers may keep a copy on the host for each buffer that was ever mapped.
 bool Transfers::readInPlace(const DeviceMemory& memory, const std::function<void(std::string_view bytes)>& look) {
-  if (memory.size < kMappedFromBytes || memory.object == nullptr || memory.imageRegion || memory.isHiddenFromHost) {
+  if (memory.size < kMappedFromBytes || memory.object == nullptr || memory.imageRegion || memory.isHiddenFromHost ||
+      memory.mayBeMappedByOthers) {
     return false;
   }
   auto* device = query<cl_device_id>(cl_.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);

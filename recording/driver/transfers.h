@@ -19,6 +19,8 @@ struct DeviceMemory {
   uint64_t size = 0;
   std::optional<std::array<size_t, 3>> imageRegion;
   bool isHiddenFromHost = false;  ///< By one of the CL_MEM_HOST_* flags.
+  /// A driver may tell mappings apart only by their address, and so end the program's instead of ours.
+  bool mayBeMappedByOthers = false;
 };
 
 /// Moves bytes to and from a device, and waits for them. Images travel without padding. Throws DriverError.

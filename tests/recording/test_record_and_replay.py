@@ -318,3 +318,20 @@ def test_a_launch_that_cannot_be_replayed_leaves_no_finding_in_the_next(clscope)
     run = clscope("replay", "odd")
     assert "'clear', cannot be replayed" in run.stderr and "uninitialized" not in run.stderr
     assert run.stdout.startswith("replayed 1 of 2 launches")
+
+
+def test_a_mapping_that_waits_behind_a_launch_is_left_alone(clscope):
+    script = """
+        from prelude import *
+        increment = cl.Program(ctx, "kernel void increment(global int* a) { ++*a; }").build().increment
+        values = buffer(np.zeros(1 << 17, np.int32))
+        for _ in range(3):
+            gate = cl.UserEvent(ctx)
+            increment(queue, (1,), None, values, wait_for=[gate])
+            mapped, done = cl.enqueue_map_buffer(queue, values, cl.map_flags.READ, 0, 1, np.int32, is_blocking=False)
+            gate.set_status(0)
+            done.wait()
+            print(mapped[0])
+            mapped.base.release(queue)
+    """
+    assert record(clscope, "mapping", script, *POCL).stdout == "1\n2\n3\n"
