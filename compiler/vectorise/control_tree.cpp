@@ -13,7 +13,10 @@ using namespace llvm;
 
 void normaliseControlFlow(Function& function) {
   removeUnreachableBlocks(function);
-  runPasses(function, "lower-switch,mergereturn,fix-irreducible,lower-switch,loop-simplify,lcssa");
+  // Lowering a switch leaves behind the cases that its value cannot have.
+  runPasses(function,
+            "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,lower-switch,unreachableblockelim,loop-"
+            "simplify,lcssa");
 }
 
 std::optional<unsigned> likelySuccessor(const BranchInst& branch) {

@@ -35,11 +35,12 @@ class Classifier {
   }
 
   unsigned classOf(const Instruction& access, const Value* pointer) const {
-    if (access.hasMetadata(kBookkeepingTag)) return Shadow;
     const auto space = static_cast<AddressSpace>(pointer->getType()->getPointerAddressSpace());
-    if (space == AddressSpace::Local) return Local;
     SmallVector<const Value*> objects;
     getUnderlyingObjects(pointer, objects, nullptr, 0);
+    // The shadow of a private variable is private too: the accesses that a copy of it is split into lose their tag.
+    if (access.hasMetadata(kBookkeepingTag) && none_of(objects, IsaPred<AllocaInst>)) return Shadow;
+    if (space == AddressSpace::Local) return Local;
     const auto classes = map_to_vector(objects, [this](const Value* object) { return classOfObject(object); });
     return !classes.empty() && all_equal(classes) ? classes.front() : Unknown;
   }

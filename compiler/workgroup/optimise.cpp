@@ -32,6 +32,17 @@ void distrustAlignment(Function& function) {
   }
 }
 
+/// LLVM 22's x86 back end, when it forwards the store of a 64-bit vector to a load of one lane, may keep the other
+/// lanes in the upper bits. It forwards nothing from a volatile store.
+void keepShortVectorsInMemory(Function& function) {
+  constexpr unsigned kRegisterBits = 128;
+  for (Instruction& instruction : instructions(function)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || !store->getAccessType()->isVectorTy()) continue;
+    if (function.getDataLayout().getTypeSizeInBits(store->getAccessType()) < kRegisterBits) store->setVolatile(true);
+  }
+}
+
 }  // namespace
 
 void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, TargetMachine& machine) {
@@ -67,6 +78,7 @@ void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
     runPasses(function, "loop(indvars,loop-deletion)", &machine);
   runPasses(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg", &machine);
   if (lanes > 1 && !target().hasMaskRegisters) widenMasks(function);
+  keepShortVectorsInMemory(function);
   runPasses(*function.getParent(), "globaldce");
   for (Function& remaining : *function.getParent()) distrustAlignment(remaining);
 }

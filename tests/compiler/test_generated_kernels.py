@@ -43,3 +43,16 @@ def test_the_trial_notices_what_is_wrong():
         assert "expected one finding" in fault_in(planted, wrong, right)
     assert "expected no finding" in fault_in(Case(1), Outcome(findings=right.findings), Outcome())
     assert "differ" in fault_in(Case(1), Outcome({"out": "1"}), Outcome({"out": "2"}))
+
+
+@pytest.mark.parametrize(
+    ("seed", "width"),
+    [
+        pytest.param(100036, 2, id="a lane is read back from a stored pair"),
+        pytest.param(100476, 4, id="a switch has a case that its value cannot reach"),
+        pytest.param(102267, 2, id="a struct's shadow is copied and then indexed"),
+    ],
+)
+def test_kernels_that_were_once_miscompiled(tmp_path, seed, width):
+    styles = [REFERENCE, Style("--fast --engine jit", width), checked_styles(width)[-1]]
+    assert compare([Case(seed)], styles, tmp_path)[0] == []

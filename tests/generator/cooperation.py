@@ -46,7 +46,8 @@ def exchange(k, space, flaw=None):
         lambda: f"({table(k, group_permutations(k))}[id] + turn) % {count}",
     )
     other = f"(at + 1 + {k.one_of(address(k, count - 1), '0', 'turn')}) % {count}"
-    first, second = (None, flaw) if in_rounds and k.chance(0.5) else (flaw, None)
+    # A work-item that moves on each turn may write next the very cell that it has just read.
+    first, second = (None, flaw) if in_rounds and k.chance(0.5) and "turn" not in own else (flaw, None)
     return f"""for (uint turn = 0; turn < {2 if in_rounds else 1}; turn++) {{
 uint at = {own};
 {guard(k, None) if is_written and not flaw else ""}{cells.store(cell("at"), value(k, 1))}{mark(flaw)}
