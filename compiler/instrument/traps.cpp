@@ -5,8 +5,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/calls.h"
 #include "compiler/instrument/emitter.h"
-#include "compiler/prepare/inlining.h"
 
 namespace clscope::compiler {
 namespace {
