@@ -24,6 +24,17 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
   return trim(trim(line.substr(1)).substr(name.size()));
 }
 
+/// A line that ends in a backslash goes on in the next.
+std::vector<std::string> joinedLines(std::string_view text) {
+  std::vector<std::string> lines(1);
+  for (const std::string_view line : splitLines(text)) {
+    const bool goesOn = line.ends_with('\\');
+    lines.back() += line.substr(0, line.size() - (goesOn ? 1 : 0));
+    if (!goesOn) lines.emplace_back();
+  }
+  return lines;
+}
+
 class IncludeSearch {
  public:
   explicit IncludeSearch(const recording::Unit& unit) : unit_(unit) {
@@ -50,7 +61,7 @@ class IncludeSearch {
 
  private:
   void scan(std::string_view text, const fs::path& folder) {
-    for (const std::string_view line : splitLines(text)) {
+    for (const std::string& line : joinedLines(text)) {
       if (const auto definition = directive(line, "define")) addMacroWords(*definition);
       const std::optional<std::string_view> name = directive(line, "include");
       if (!name) continue;

@@ -253,3 +253,5 @@ def test_threads_pair_within_a_tolerance(clscope):
         record(clscope, folder, script, "--fast", env={"NUMBERS": numbers})
     assert clscope("diff", "a", "close", "--ulp", 200).stdout == "the recordings agree within 200 ULP in 9 launches\n"
     assert clscope("diff", "a", "far", "--ulp", 200).stdout.startswith("launch 7, kernel 'step', before the launch")
+    trial = record(clscope, "trial", script, "--fast", "--inject", "a", env={"NUMBERS": "1 1 20 40"})
+    assert "several threads" in trial.stderr

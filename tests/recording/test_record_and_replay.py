@@ -285,7 +285,8 @@ def test_host_code_between_two_kernels_is_not_kept(clscope):
 
 
 def test_includes_from_a_folder_with_a_space_replay_on_another_platform(clscope):
-    header = clscope.write("mes données/inc/value.h", "#define VALUE 7\n")
+    header = clscope.write("mes données/inc/value.h", '#include \\\r\n  "seven.h"\r\n')
+    clscope.write("mes données/inc/seven.h", "#define VALUE 7\n")
     script = """
         import os
         from prelude import *
@@ -294,7 +295,7 @@ def test_includes_from_a_folder_with_a_space_replay_on_another_platform(clscope)
         cl.Program(ctx, source).build("-I inc").k(queue, (1,), None, buffer(np.zeros(1, np.int32)))
     """
     record(clscope, "spaced", script)
-    header.unlink()
+    shutil.rmtree(header.parent)
     assert clscope("replay", "spaced", *POCL).stdout.endswith("the outputs are as recorded\n")
 
 

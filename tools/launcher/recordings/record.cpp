@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "recording/compare/pairing.h"
 #include "recording/run_plan.h"
 #include "support/installation.h"
 #include "support/options.h"
@@ -40,6 +41,9 @@ void requireInjectable(const std::string& folder, const recording::Selection& se
   if (good.manifest().hashesOnly) throw std::runtime_error("--inject: " + folder + " holds only hashes");
   chosenLaunches(good, selection);
   good.checkContents();
+  if (!isConcurrent(good)) return;
+  printWarning("--inject: several threads or processes made the launches in " + folder +
+               ", so in this run their numbers may belong to other launches");
 }
 
 void setPath(RunPlan::Path& target, const std::string& path) {
