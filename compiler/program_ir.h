@@ -8,8 +8,32 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
+
+#include "support/fork_safe_mutex.h"
 
 namespace clscope::compiler {
+
+/// A recursive mutex that a forked child never finds taken, as fork() waits for its holder.
+class IrMutex {
+ public:
+  void lock() {
+    auto delay = std::make_unique<ForkDelay>();
+    std::unique_lock held(mutex_);
+    delays_.push_back(std::move(delay));
+    held.release();
+  }
+
+  void unlock() {
+    const std::unique_ptr<ForkDelay> delay = std::move(delays_.back());
+    delays_.pop_back();
+    mutex_.unlock();
+  }
+
+ private:
+  std::recursive_mutex mutex_;
+  std::vector<std::unique_ptr<ForkDelay>> delays_;
+};
 
 /// A program as normalised IR: unoptimised, with debug information, retargeted to the host.
 ///
@@ -19,7 +43,7 @@ namespace clscope::compiler {
 /// No `nsw`, `nuw` or `inbounds` has been relied on yet, so the checks may drop them.
 struct ProgramIr {
   /// Guards the context, and so this module and those of the kernels prepared from it.
-  std::recursive_mutex mutex;
+  IrMutex mutex;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
   /// Where each global-space variable lies in Program::variables().

@@ -25,7 +25,7 @@ std::vector<LogSize> logsIn(const Folder& folder) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder.path(), ignored)) {
     const std::string name = entry.path().filename();
-    const uint64_t process = std::strtoull(name.c_str() + name.find('-') + 1, nullptr, 10);
+    const uint64_t process = std::strtoull(name.c_str() + (name.find('-') + 1), nullptr, 10);
     if (name == logName(process)) logs.push_back({process, entry.file_size(ignored)});
   }
   std::ranges::sort(logs, {}, &LogSize::process);

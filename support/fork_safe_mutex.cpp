@@ -53,12 +53,19 @@ class Registry {
   std::vector<std::mutex*> members_;
 };
 
+/// A thread must not take a shared mutex twice.
+thread_local unsigned delaysOfThread = 0;
+
 }  // namespace
 
 ForkSafeMutex::ForkSafeMutex() { Registry::instance().add(*this); }
 
-ForkDelay::ForkDelay() { Registry::instance().delays().lock_shared(); }
+ForkDelay::ForkDelay() {
+  if (delaysOfThread++ == 0) Registry::instance().delays().lock_shared();
+}
 
-ForkDelay::~ForkDelay() { Registry::instance().delays().unlock_shared(); }
+ForkDelay::~ForkDelay() {
+  if (--delaysOfThread == 0) Registry::instance().delays().unlock_shared();
+}
 
 }  // namespace clscope

@@ -39,10 +39,11 @@ bool setsBreakpoints(const std::string& command) {
 
 std::string dump(const Json& message) { return message.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-/// Copying and printing JSON are recursive.
-bool refuseDeepNesting(int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+/// Keeps from the JSON library what it cannot handle: it copies by recursion, and casts any real to an integer.
+bool screenValue(int depth, Json::parse_event_t /*event*/, Json& parsed) {
   constexpr int kMaxDepth = 100;
   if (depth > kMaxDepth) throw std::runtime_error("a DAP message is nested too deeply");
+  if (parsed.is_number_float() && (parsed < 0 || parsed > std::numeric_limits<int>::max())) parsed = nullptr;
   return true;
 }
 
@@ -132,7 +133,7 @@ class Adapter {
   void readEditor() {
     isOver_ = !fromEditor_.fill(STDIN_FILENO);
     while (const std::optional<std::string> text = fromEditor_.take()) {
-      Json request = Json::parse(*text, refuseDeepNesting, false);
+      Json request = Json::parse(*text, screenValue, false);
       if (!request.is_object()) throw std::runtime_error("a DAP message is not a JSON object");
       try {
         if (!request["arguments"].is_object()) request["arguments"] = Json::object();
