@@ -15,6 +15,7 @@ import pytest
 
 from support import FINDINGS_STATUS, LAUNCHER
 from support.launcher import TIME_LIMIT, read_findings
+from support.sanitizers import skip_under_sanitizers
 
 JIT = ("--engine", "jit")
 BUG_THEN_SPIN = """
@@ -134,7 +135,12 @@ def test_a_damaged_cache_mends_itself(clscope, cache, buggy, damage):
 
 @pytest.mark.parametrize(
     "setting",
-    ["export XDG_CACHE_HOME=/proc", "export XDG_CACHE_HOME=/dev/null", "unset XDG_CACHE_HOME HOME", "ulimit -f 0"],
+    [
+        "export XDG_CACHE_HOME=/proc",
+        "export XDG_CACHE_HOME=/dev/null",
+        "unset XDG_CACHE_HOME HOME",
+        pytest.param("ulimit -f 0", marks=skip_under_sanitizers("their own log is a file")),
+    ],
     ids=["read-only", "no folder", "no home", "full"],
 )
 def test_a_cache_that_takes_nothing_changes_nothing(clscope, cache, buggy, setting):
@@ -241,6 +247,7 @@ def test_an_unknown_processor_is_refused_before_any_build(clscope, correct):
     assert (run.status, run.stderr.count("'abacus' is no x86-64 processor")) == (no_device, 1)
 
 
+@skip_under_sanitizers("their own log is a file")
 def test_a_run_keeps_no_socket_or_file_open(clscope, host):
     clscope.write("k.cl", BUG_THEN_SPIN)
     with start(clscope, *JIT, "--", host, "k.cl") as launcher:

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.sanitizers import skip_under_sanitizers
+
 STILL_WORKS = """
 attempt(lambda: build("kernel void k(global int* a) { *a = 1; }").k(queue, (1,), None, buffer(np.int32([0]))).wait())
 """
@@ -101,6 +103,7 @@ def test_printing_past_the_limit(clscope, host):
 
 
 @pytest.mark.parametrize("engine", ["interpreter", "jit"])
+@skip_under_sanitizers("their allocators reserve all their addresses at the start")
 def test_memory_that_runs_out_at_any_point_gives_an_error(clscope, engine):
     source = kernel("".join(f"if (x & {n}) x += sin((float)a[x & 1]);\n" for n in range(40)))
     launch = f"build({source!r}).k(queue, (1,), None, buffer(np.int32([0, 0]))).wait()"

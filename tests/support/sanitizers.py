@@ -2,26 +2,34 @@
 
 from pathlib import Path
 
+import pytest
+
 from support import BUILD
 
 RUNTIME_NOTE = BUILD / "sanitizer_runtime.txt"
-IS_SANITIZED = RUNTIME_NOTE.exists()
+SUPPRESSIONS = Path(__file__).with_name("suppressions")
+
+
+def skip_under_sanitizers(reason):
+    return pytest.mark.skipif(RUNTIME_NOTE.exists(), reason=reason)
 
 
 def sanitizer_environment(log_folder, is_instrumented=False):
     """Reports go to files, so that none is lost in a process whose output or status no test looks at."""
-    if not IS_SANITIZED:
+    if not RUNTIME_NOTE.exists():
         return {}
-    # Tests ask for more memory than there is.
-    common = f"log_path={log_folder}/report:allocator_may_return_null=1"
-    # LLVM's headers poison memory that its archives, which are not instrumented, use again. Python leaks at exit.
-    address = f"allow_user_poisoning=0:detect_leaks={int(is_instrumented)}"
-    threads = f"suppressions={Path(__file__).with_name('tsan_suppressions.txt')}:die_after_fork=0"
+    # Tests ask for more memory than there is, and crash other drivers on purpose.
+    common = f"log_path={log_folder}/report:allocator_may_return_null=1:handle_segv=0"
+    # LLVM's headers poison memory that its archives, which are not instrumented, use again.
+    address = f"suppressions={SUPPRESSIONS}/asan.txt:allow_user_poisoning=0:malloc_context_size=10"
+    if not is_instrumented:
+        # Python does not free everything at exit, and troff frees what it got from `new`.
+        address += ":detect_leaks=0:alloc_dealloc_mismatch=0"
     return {
         "LD_PRELOAD": "" if is_instrumented else RUNTIME_NOTE.read_text(),
         "ASAN_OPTIONS": f"{common}:{address}",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
-        "TSAN_OPTIONS": f"{common}:{threads}",
+        "TSAN_OPTIONS": f"{common}:suppressions={SUPPRESSIONS}/tsan.txt:die_after_fork=0",
     }
 
 

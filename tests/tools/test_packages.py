@@ -8,12 +8,15 @@ from zipfile import ZipFile
 import pytest
 
 from support import BUILD, ROOT
+from support.sanitizers import skip_under_sanitizers
 
 SCRIPT = """
     from kernels import *
     overrun(*arguments)
     print(*sorted({line.split()[-1] for line in open("/proc/self/maps") if "libclscope" in line}), clscope.__file__)
 """
+
+pytestmark = skip_under_sanitizers("a package of such a build would need their runtime")
 
 
 @pytest.fixture(scope="module")
