@@ -70,7 +70,6 @@ std::string marksFor(std::string_view text, size_t column) {
 
 /// Spreads the marks so that they line up under printable(text).
 std::string alignMarks(std::string_view text, std::string_view marks) {
-  const auto isContinuation = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; };
   std::string aligned;
   for (size_t start = 0; start < marks.size();) {
     size_t end = start + 1;

@@ -58,7 +58,6 @@ Json sarifLocation(const Location& location) {
   if (location.column != 0) {
     // SARIF counts characters, not bytes.
     const std::string_view before = std::string_view(location.text).substr(0, location.column - 1);
-    const auto isContinuation = [](unsigned char byte) { return (byte & 0xc0U) == 0x80; };
     physical["region"]["startColumn"] = location.column - std::ranges::count_if(before, isContinuation);
   }
   if (!location.text.empty()) physical["region"]["snippet"]["text"] = location.text;

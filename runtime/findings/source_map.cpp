@@ -17,9 +17,7 @@ namespace {
 
 std::vector<std::string> linesOf(const compiler::SourceFile& source) {
   const std::vector<std::string_view> lines = splitLines(source.text);
-  std::vector<std::string> result(lines.begin(), lines.end());
-  if (!result.empty() && result.back().starts_with("__constant int pyopencl_defeat_cache_")) result.pop_back();
-  return result;
+  return {lines.begin(), lines.end()};
 }
 
 /// Clang counts a byte order mark among the first line's columns.

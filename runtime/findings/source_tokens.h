@@ -26,4 +26,7 @@ inline bool isWordCharacter(char letter) {
          letter == '_';
 }
 
+/// Whether the byte goes on with a UTF-8 character, rather than starting one.
+inline bool isContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
+
 }  // namespace clscope::runtime
