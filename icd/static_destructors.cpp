@@ -11,7 +11,7 @@ int __real___cxa_atexit(void (*function)(void*), void* argument, void* library);
 /// The C library's own would go through the function above.
 int __wrap_atexit(void (*handler)()) {
   // As the C library's own does. ThreadSanitizer passes no argument to a handler that belongs to no library.
-  return __real___cxa_atexit(reinterpret_cast<void (*)(void*)>(reinterpret_cast<void*>(handler)), nullptr, nullptr);
+  return __real___cxa_atexit(reinterpret_cast<void (*)(void*)>(handler), nullptr, nullptr);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

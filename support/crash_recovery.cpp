@@ -36,6 +36,13 @@ void onFault(int signal, siginfo_t* info, void* context) {
   passToProgram(signal, info, context);
 }
 
+bool isSame(const struct sigaction& first, const struct sigaction& second) {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (sigismember(&first.sa_mask, signal) != sigismember(&second.sa_mask, signal)) return false;
+  }
+  return first.sa_sigaction == second.sa_sigaction && first.sa_flags == second.sa_flags;
+}
+
 void takeFaults() {
   const std::lock_guard lock(handlersMutex);
   if (threadsAtWork++ != 0) return;
@@ -46,7 +53,8 @@ void takeFaults() {
     struct sigaction found{};
     sigaction(signal, nullptr, &found);
     // Another library may have saved our handler, and put it back since.
-    if (found.sa_sigaction != onFault) programsActions[signal] = found;
+    // A thread may still be in our handler from the last time, reading the program's action.
+    if (found.sa_sigaction != onFault && !isSame(found, programsActions[signal])) programsActions[signal] = found;
     sigaction(signal, &ours, nullptr);
   }
 }

@@ -32,7 +32,8 @@ class Registry {
                    },
                    [] {
                      instance().unlockMembers();
-                     // The lock knows its owner by a thread id, which is another in the child.
+                     instance().delays_.unlock();
+                     // That is not enough: the lock knows its owner by a thread id, which is another in the child.
                      std::construct_at(&instance().delays_);
                    });
   }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 // The loader answers some calls with null itself, so half of them go past it.
-#define API(name) (SLOT(name), oneIn(2) ? name : table_->name)
+#define API(name) (SLOT(name), oneIn(2) ? name : table_->name)  // NOLINT(bugprone-macro-parentheses)
 #define SLOT(name) (called_.insert(offsetof(cl_icd_dispatch, name)), lastCall_ = #name)
 #define CASE(...) cases_.emplace_back([this]() -> cl_int { return __VA_ARGS__; })
 #define WAIT 1, notNull(listOf(handle(event_, CL_INVALID_EVENT_WAIT_LIST)), CL_INVALID_EVENT_WAIT_LIST), nullptr

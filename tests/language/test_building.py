@@ -7,6 +7,8 @@ from array_kernels import build, launch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.sanitizers import skip_under_sanitizers
+
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
 DOUBLING_CALLS = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
 
@@ -91,7 +93,11 @@ def test_a_long_generated_expression_is_compiled(context):
 @pytest.mark.parametrize(
     "source, log",
     [
-        ("kernel void k(int x) { x = x" + "+x" * 200_000 + "; }", "statement is longer than the limit"),
+        pytest.param(
+            "kernel void k(int x) { x = x" + "+x" * 200_000 + "; }",
+            "statement is longer than the limit",
+            marks=skip_under_sanitizers("the process crashes under TSan, and only there", "tsan"),
+        ),
         ("kernel void k(int x) { x = " + "!" * 200_000 + "x; }", "nested too deeply"),
         ("void f0() {}" + DOUBLING_CALLS + "kernel void k() { f40(); }", "with all its calls inlined"),
     ],

@@ -10,16 +10,16 @@ RUNTIME_NOTE = BUILD / "sanitizer_runtime.txt"
 SUPPRESSIONS = Path(__file__).with_name("suppressions")
 
 
-def skip_under_sanitizers(reason):
-    return pytest.mark.skipif(RUNTIME_NOTE.exists(), reason=reason)
+def skip_under_sanitizers(reason, only=""):
+    return pytest.mark.skipif(RUNTIME_NOTE.exists() and only in Path(RUNTIME_NOTE.read_text()).name, reason=reason)
 
 
 def sanitizer_environment(log_folder, is_instrumented=False):
     """Reports go to files, so that none is lost in a process whose output or status no test looks at."""
     if not RUNTIME_NOTE.exists():
         return {}
-    # Tests ask for more memory than there is, and crash other drivers on purpose.
-    common = f"log_path={log_folder}/report:allocator_may_return_null=1:handle_segv=0"
+    # Tests ask for more memory than there is, and crash other drivers on purpose. Python sets its own signal stack.
+    common = f"log_path={log_folder}/report:allocator_may_return_null=1:handle_segv=0:use_sigaltstack=0"
     # LLVM's headers poison memory that its archives, which are not instrumented, use again.
     address = f"suppressions={SUPPRESSIONS}/asan.txt:allow_user_poisoning=0:malloc_context_size=10"
     if not is_instrumented:
