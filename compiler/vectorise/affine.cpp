@@ -148,7 +148,9 @@ Lanes emitAffine(LaneBuilder& builder, Instruction& scalar) {
   // Later guards may be poison once an earlier one has failed, which a select keeps out.
   Value* guard = builder.getTrue();
   for (Value* operand : scalar.operand_values()) guard = builder.CreateLogicalAnd(guard, builder.guardOf(operand));
-  const bool isReliable = builder.allLanesActive() && LaneBuilder::isAllTrue(guard);
+  // An instruction that was moved out of its branch keeps promises that hold only in the lanes that use it.
+  const bool isReliable = builder.allLanesActive() && LaneBuilder::isAllTrue(guard) &&
+                          (!scalar.hasPoisonGeneratingFlags() || programUndefinedIfPoison(&scalar));
   guard = builder.CreateLogicalAnd(guard, GuardEmitter(builder, scalar, inference).emit());
 
   if (inference.rule == GuardRule::NotClamped || inference.rule == GuardRule::Selected) {
