@@ -96,9 +96,14 @@ AccessRuns::Part AccessRuns::makePart(unsigned firstLane, const Shape& address) 
 }
 
 bool AccessRuns::suitsMasks() const {
-  const bool hasInstructions = target().hasMaskRegisters || (target().hasGather && elementBytes_ >= 4);
-  return oneLanePerElement_ && hasInstructions &&
-         all_of(parts_, [](const Part& part) { return part.runs.size() <= 2; });
+  const auto hasInstruction = [&](const Run& run) {
+    // LLVM 22 pads a shorter run's mask with zeros, which it loses if it has to spill the mask.
+    const uint64_t bytes = run.users.size() * elementBytes_;
+    const bool fillsRegister = bytes >= 16 && isPowerOf2_64(bytes);
+    return elementBytes_ >= 4 ? target().hasGather : target().hasMaskRegisters && fillsRegister;
+  };
+  return oneLanePerElement_ &&
+         all_of(parts_, [&](const Part& part) { return part.runs.size() <= 2 && all_of(part.runs, hasInstruction); });
 }
 
 LaneBuilder::Values AccessRuns::load(Value* mask) const {
