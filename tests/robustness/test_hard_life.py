@@ -174,6 +174,7 @@ def lines_found(clscope):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+@skip_under_sanitizers("TSan holds back signals while machine code from the JIT runs", "tsan")
 def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number):
     clscope.write("k.cl", BUG_THEN_SPIN)
     with start(clscope, "--", host, "k.cl") as launcher:

@@ -5,6 +5,7 @@ import sys
 import pexpect
 
 from support import LAUNCHER
+from support.sanitizers import skip_under_sanitizers
 
 ENDLESS = """
     from prelude import cl, np, ctx, queue, buffer
@@ -16,6 +17,7 @@ ENDLESS = """
 """
 
 
+@skip_under_sanitizers("TSan holds back signals while machine code from the JIT runs", "tsan")
 def test_progress_is_shown_and_ctrl_c_reports_a_hang(clscope):
     clscope.write("script.py", ENDLESS)
     command = ["run", "--color", "never", "--", sys.executable, "script.py"]
