@@ -98,7 +98,8 @@ def compare(subject: Runtime, peers: list[Runtime], shown_too: list[Runtime], si
     """Prints the table for one file of workloads. Returns whether the subject gave a right result on all."""
     runtimes = [subject, *peers, *shown_too]
     labels = [f"{runtime.label} (ms)" for runtime in runtimes]
-    print_header(f"{file.stem}, {size}", *labels, "speed-up", "first", "warm", "peers' first", "MiB", "peers' MiB")
+    memories = ["MiB", "peers' MiB", *[f"{runtime.label} MiB" for runtime in shown_too]]
+    print_header(f"{file.stem}, {size}", *labels, "speed-up", "first", "warm", "peers' first", *memories)
     ratios: dict[str, list[float]] = {"best": [], "first": []}
     failed = []
     for name in (subject.run(tempfile.gettempdir(), "harness.py", file, "list") or "").split():
@@ -112,7 +113,7 @@ def compare(subject: Runtime, peers: list[Runtime], shown_too: list[Runtime], si
             *[shown(figures.get("best"), 1e3) for figures in (ours, *others)],
             shown(speed_up(ours.get("best"), theirs["best"])),
             *[shown(seconds, 1e3) for seconds in (ours.get("first"), ours.get("warm"), least["first"])],
-            *[shown(figures.get("memory"), 2**-20) for figures in (ours, least)],
+            *[shown(figures.get("memory"), 2**-20) for figures in (ours, least, *others[len(peers) :])],
         )
         for key, values in ratios.items():
             values.extend(filter(None, [speed_up(ours.get(key), theirs[key])]))

@@ -7,6 +7,7 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/frontend/executable.h"
+#include "compiler/prepare/inlining.h"
 #include "compiler/program.h"
 #include "compiler/program_ir.h"
 
@@ -16,7 +17,6 @@ namespace {
 using namespace llvm;
 
 /// A kernel runs with all its calls inlined.
-constexpr uint64_t kMaxInstructions = 4'000'000;
 constexpr uint64_t kMaxAlignment = 1 << 16;
 
 /// Clang's other built-in functions, such as __builtin_return_address, would reach the host past every check.

@@ -12,8 +12,6 @@ namespace clscope::compiler {
 using namespace llvm;
 
 void inlineCalls(Function& caller, function_ref<bool(const Function&)> wanted) {
-  constexpr size_t kMaxInstructions = 4'000'000;
-
   SmallVector<CallBase*> calls;
   for (Instruction& instruction : instructions(caller)) {
     if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);

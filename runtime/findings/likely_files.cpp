@@ -77,7 +77,7 @@ void keepBestByWords(const std::vector<std::string>& text, Files& files) {
     }
   }
 
-  std::ranges::stable_sort(others, std::greater(), [](const auto& other) { return other.second.size(); });
+  std::ranges::sort(others, {}, [](const auto& other) { return std::pair(-std::ssize(other.second), other.first); });
   std::set<const SourceCandidate*> kept;
   for (size_t rank = 0; rank < others.size(); ++rank) {
     if (removeAll(missing, others[rank].second) != 0 || rank < kBestKept) kept.insert(others[rank].first);
