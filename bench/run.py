@@ -113,7 +113,8 @@ def compare(subject: Runtime, peers: list[Runtime], shown_too: list[Runtime], si
             *[shown(figures.get("best"), 1e3) for figures in (ours, *others)],
             shown(speed_up(ours.get("best"), theirs["best"])),
             *[shown(seconds, 1e3) for seconds in (ours.get("first"), ours.get("warm"), least["first"])],
-            *[shown(figures.get("memory"), 2**-20) for figures in (ours, least, *others[len(peers) :])],
+            *[shown(figures.get("memory"), 2**-20) for figures in (ours, least)],
+            *[shown(figures.get("memory"), 2**-20) for figures in others[len(peers) :]],
         )
         for key, values in ratios.items():
             values.extend(filter(None, [speed_up(ours.get(key), theirs[key])]))

@@ -25,7 +25,9 @@ RegionIndex& regionIndex() {
 
 Allocation::Allocation(size_t size, size_t alignment, HostStack createdAt, bool willBeFilled)
     // Under the checks an unwritten value is zero, so that what follows from it is the same in every run.
-    : pages_(size, willBeFilled || (settings().mode == Mode::Fast && !isNewMemoryZeroed) ? Contents::Any : Contents::Zeros, alignment),
+    : pages_(size,
+             willBeFilled || (settings().mode == Mode::Fast && !isNewMemoryZeroed) ? Contents::Any : Contents::Zeros,
+             alignment),
       data_(pages_.data()),
       size_(size),
       createdAt_(std::move(createdAt)),
