@@ -187,6 +187,7 @@ def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number):
     assert lines_found(clscope) == [1, 3]
 
 
+@skip_under_sanitizers("TSan holds back signals while machine code from the JIT runs", "tsan")
 @pytest.mark.parametrize("name", ["found.jsonl", "found.sarif"])
 def test_the_final_findings_of_a_long_launch_replace_its_early_ones(clscope, host, name):
     clscope.write("k.cl", "kernel void k(volatile global int* a) { a[9] = 1;\n a[10] = 1; barrier(2); while (!*a) {} }")
