@@ -28,13 +28,26 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view kEnd = "\n]}\n";
 constexpr std::string_view kStart = R"({"traceEvents":[)";
 
-bool isText() { return settings().traceFile == kTextTrace; }
+std::optional<int> textStreamOf(const std::string& path) {
+  if (path == kTextTrace || path == "/dev/stdout") return STDOUT_FILENO;
+  return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
+}
+
+bool isText() { return textStreamOf(settings().traceFile).has_value(); }
+
+FileDescriptor openRegularFile(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw std::runtime_error(fmt::format(
+        "--trace: {} is not a regular file, which the JSON needs as it grows; '-' and /dev/stderr print text", path));
+  }
+  return FileDescriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE));
+}
 
 /// A file that any number of processes add to. It is valid JSON after every event.
 class TraceFile {
  public:
-  TraceFile(std::string path, const std::string& statusFile)
-      : path_(std::move(path)), file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE)) {
+  TraceFile(std::string path, const std::string& statusFile) : path_(std::move(path)), file_(openRegularFile(path_)) {
     require(static_cast<bool>(file_));
     whileLocked([&] {
       const bool isStale = statusFile.empty() || claimForRun(statusFile, path_);
@@ -107,7 +120,7 @@ void writeText(const TraceEvent& event) {
   }
   // Some drivers leave a kernel's output in the C library's buffer.
   std::fflush(stdout);
-  writeAll(STDOUT_FILENO, printable(line) + '\n');
+  writeAll(textStreamOf(settings().traceFile).value_or(STDOUT_FILENO), printable(line) + '\n');
 }
 
 }  // namespace
@@ -121,7 +134,9 @@ TraceEvent launchEvent(uint64_t number, const std::string& kernel, std::span<con
 
 bool isTracing() { return !settings().traceFile.empty(); }
 
-void createTrace(const std::string& path, const std::string& statusFile) { const TraceFile file(path, statusFile); }
+void createTrace(const std::string& path, const std::string& statusFile) {
+  if (!textStreamOf(path)) const TraceFile file(path, statusFile);
+}
 
 void traceInstant(const TraceEvent& event) {
   if (isText()) {

@@ -1,4 +1,4 @@
-// The timeline of --trace: Chrome's trace JSON in a file, or lines of text on stdout.
+// The timeline of --trace: Chrome's trace JSON in a file, or lines of text on stdout or stderr.
 #pragma once
 
 #include <chrono>
@@ -29,7 +29,7 @@ TraceEvent launchEvent(uint64_t number, const std::string& kernel, std::span<con
 /// The functions below are for when it is true.
 bool isTracing();
 
-/// Starts an empty trace, unless another process of the run has. Throws std::runtime_error, naming the file.
+/// Starts an empty trace file, unless another process of the run has. Throws std::runtime_error, naming the file.
 void createTrace(const std::string& path, const std::string& statusFile);
 
 void traceInstant(const TraceEvent& event);

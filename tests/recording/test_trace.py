@@ -1,8 +1,11 @@
 import json
+import os
 import sys
 
 import pytest
 from recordings import POCL
+
+from support import LAUNCHER
 
 SCRIPT = '''
     from prelude import *
@@ -68,6 +71,15 @@ def test_processes_share_one_trace(clscope, steps):
     assert (len(launches), len(set(launches))) == (600, 2)
 
 
-def test_a_trace_that_cannot_be_written_stops_the_run_before_it_starts(clscope, steps):
-    run = clscope("run", "--trace", "absent/trace.json", "--", steps, 1)
-    assert (run.status, run.stdout, "absent/trace.json" in run.stderr) == (2, "", True)
+def test_a_stream_gets_text_and_keeps_what_it_held(clscope, steps):
+    log = clscope.write("log", "earlier\n")
+    run = clscope.execute("sh", "-c", '"$0" run --trace /dev/stderr -- "$1" 1 2>>log', LAUNCHER, steps)
+    assert (run.status, run.stdout) == (0, "1\n")
+    assert log.read_text().startswith("earlier\n[api] ") and "[launch] advance: launch 1" in log.read_text()
+
+
+@pytest.mark.parametrize(("target", "reason"), [("absent/trace.json", "No such file"), ("pipe", "not a regular file")])
+def test_a_trace_that_cannot_be_written_stops_the_run_before_it_starts(clscope, steps, target, reason):
+    os.mkfifo(clscope.folder / "pipe")
+    run = clscope("run", "--trace", target, "--", steps, 1)
+    assert (run.status, run.stdout, target in run.stderr, reason in run.stderr) == (2, "", True, True)
