@@ -169,7 +169,8 @@ std::vector<Grid::Cell> Session::survey(const Position& position, size_t frame, 
     const std::vector<PlaceId> path = run.info().callPath(place);
     const Context context{replay, item, path[std::min(frame, path.size() - 1)]};
     try {
-      cells[item].value = evaluator_->evaluate(context, expression).value;
+      Value& value = cells[item].value.emplace(evaluator_->evaluate(context, expression).value);
+      evaluator_->noteIfUnwritten(context, expression, value);
     } catch (const compiler::ExpressionError& error) {
       cells[item].error = error.what();
     }

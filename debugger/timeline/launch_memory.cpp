@@ -1,8 +1,20 @@
 #include "debugger/timeline/launch_memory.h"
 
+#include <algorithm>
+
 #include "runtime/launch/kernel_code.h"
+#include "support/settings.h"
 
 namespace clscope::debugger {
+namespace {
+
+/// With the check off, a launch does not keep the record up to date.
+bool countsAsWritten(const runtime::Region& region, std::span<const std::byte> bytes) {
+  return !settings().checks.has(FindingKind::UninitializedValue) ||
+         region.allocation->written().isWritten(bytes.data() - region.allocation->data(), bytes.size());
+}
+
+}  // namespace
 
 LaunchMemory::LaunchMemory(const runtime::Launch& launch) {
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -39,6 +51,20 @@ std::span<std::byte> LaunchMemory::shadowOf(std::span<const std::byte> bytes) {
     }
   }
   return {};
+}
+
+std::vector<bool> LaunchMemory::written(std::span<const std::byte> bytes) const {
+  const auto region =
+      std::ranges::find_if(regions_, [&](const auto& each) { return liesIn(bytes, {each->data(), each->size}); });
+  if (region == regions_.end() || countsAsWritten(**region, bytes)) return {};
+  std::vector<bool> written(bytes.size());
+  for (size_t i = 0; i < bytes.size(); ++i) written[i] = countsAsWritten(**region, bytes.subspan(i, 1));
+  return written;
+}
+
+bool LaunchMemory::isAllWritten() const {
+  return std::ranges::all_of(regions_,
+                             [](const auto& each) { return countsAsWritten(*each, {each->data(), each->size}); });
 }
 
 /// That of its whole allocation. Regions must be asked for in order.

@@ -34,6 +34,9 @@ class LaunchMemory {
   bool isInShadow(const std::byte* address);
   /// The part of that record for these bytes. Empty if they always count as written.
   std::span<std::byte> shadowOf(std::span<const std::byte> bytes);
+  /// For each byte, whether that record has it as written. Empty if all count as written.
+  std::vector<bool> written(std::span<const std::byte> bytes) const;
+  bool isAllWritten() const;
 
  private:
   std::span<std::byte> shadowOfRegion(size_t index);

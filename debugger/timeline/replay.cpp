@@ -50,8 +50,7 @@ std::vector<abi::HostFunction> Replay::hooks() {
       hostFunction(
           hook::kWritten, +[](Replay* self) { self->announce(Kind::Write, self->writePlace_, self->writeTarget_); }),
       hostFunction(
-          hook::kShadowWrite,
-          +[](Replay* self, Bytes at, size_t size) { self->stage_.saveIfGlobalShadow({at, size}, self->log_); }),
+          hook::kShadowWrite, +[](Replay* self, Bytes at, size_t size) { self->beforeShadowWrite({at, size}); }),
       hostFunction(
           hook::kChecked,
           +[](Replay* self, uint64_t place) {
@@ -116,12 +115,20 @@ void Replay::declare(uint64_t variable, std::byte* address, std::byte* shadow) {
   if (const Address stable = stableAddress(bytes); stable.space == Address::Space::Private) markWritten(stable, false);
 }
 
+/// The checks update their record just before the write itself.
+void Replay::beforeShadowWrite(std::span<std::byte> shadow) {
+  stage_.saveIfGlobalShadow(shadow, log_);
+  const bool isBlank = std::ranges::all_of(shadow, [](std::byte each) { return each == std::byte{}; });
+  blankShadow_ = isBlank ? shadow.data() : nullptr;
+}
+
 void Replay::beforeWrite(uint64_t place, std::span<std::byte> bytes) {
   writePlace_ = place;
   writeTarget_ = bytes;
   overwritten_.assign(bytes.begin(), bytes.end());
   const Address address = stableAddress(bytes);
-  isFirstWrite_ = isUnwritten(address);
+  isFirstWrite_ = wasUnwritten(address);
+  blankShadow_ = nullptr;
   if (address.space == Address::Space::Global) {
     stage_.saveIfGlobal(bytes, log_);
   } else {
@@ -162,8 +169,10 @@ size_t Replay::indexOf(const Address& address) const {
   return worker_.localMemory().size() + (address.value - wordOf(stage_.runner.privateMemory().data()));
 }
 
-bool Replay::isUnwritten(const Address& address) const {
-  if (address.space == Address::Space::Global) return false;
+bool Replay::wasUnwritten(const Address& address) const {
+  if (address.space == Address::Space::Global) {
+    return blankShadow_ != nullptr && blankShadow_ == checksRecordOf(address).data();
+  }
   const size_t first = indexOf(address);
   for (size_t i = 0; i < address.size; ++i) {
     if (written_[first + i]) return false;
@@ -172,7 +181,7 @@ bool Replay::isUnwritten(const Address& address) const {
 }
 
 std::vector<bool> Replay::written(const Address& address) const {
-  if (address.space == Address::Space::Global) return {};
+  if (address.space == Address::Space::Global) return stage_.memory.written(bytesAt(address));
   const auto first = written_.begin() + static_cast<ptrdiff_t>(indexOf(address));
   return {first, first + static_cast<ptrdiff_t>(address.size)};
 }

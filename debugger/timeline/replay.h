@@ -40,7 +40,7 @@ class Replay {
   /// For a new replay: goes straight to the last of an earlier one's starts, with global memory as it was then.
   void skipTo(std::vector<Start> starts);
 
-  /// What the bytes of a write held before it, and whether the group had never set them.
+  /// What the bytes of a write held before it, and whether they had never been set.
   std::span<const std::byte> overwritten() const { return overwritten_; }
   bool isFirstWrite() const { return isFirstWrite_; }
   /// If the event is its work-item's first after a barrier: the moment at which the group had reached that barrier.
@@ -57,7 +57,7 @@ class Replay {
 
   Address stableAddress(std::span<const std::byte> bytes) const;
   std::span<std::byte> bytesAt(const Address& address) const;
-  /// For each byte of private or local memory, whether the group has written it. Empty for global memory.
+  /// For each byte, whether it has been written. May be empty if all have.
   std::vector<bool> written(const Address& address) const;
   std::vector<bool> localWritten() const { return written({Address::Space::Local, 0, worker_.localMemory().size()}); }
 
@@ -69,8 +69,10 @@ class Replay {
  private:
   void announce(Event::Kind kind, uint64_t place, std::span<std::byte> bytes = {});
   void declare(uint64_t variable, std::byte* address, std::byte* shadow);
+  void beforeShadowWrite(std::span<std::byte> shadow);
   void beforeWrite(uint64_t place, std::span<std::byte> bytes);
-  bool isUnwritten(const Address& address) const;
+  /// For the bytes that are about to be written.
+  bool wasUnwritten(const Address& address) const;
   std::span<std::byte> checksRecordOf(const Address& address) const;
   void markWritten(const Address& address, bool written);
   size_t indexOf(const Address& address) const;
@@ -96,6 +98,8 @@ class Replay {
   std::span<std::byte> writeTarget_;
   std::vector<std::byte> overwritten_;
   bool isFirstWrite_ = false;
+  /// Where the checks have just recorded a write of global bytes that held no value.
+  const std::byte* blankShadow_ = nullptr;
   size_t problemsAnnounced_ = 0;
   size_t problemsTaken_ = 0;
 };

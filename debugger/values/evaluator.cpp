@@ -133,11 +133,11 @@ const std::shared_ptr<const compiler::Expression>& compile(const Context& contex
   return context.replay.stage().forms.expression(context.place, text);
 }
 
-/// What was never written is zero, which spares most scalars a second compilation.
-bool mayBeUnwritten(const Value& value) {
+/// Private and local memory that was never written is zero, which spares most scalars a second compilation.
+bool mayBeUnwritten(const Context& context, const Value& value) {
   const Kind kind = value.type->kind;
   return kind == Kind::Struct || kind == Kind::Union || kind == Kind::Vector ||
-         (kind != Kind::Void && value.bits() == 0);
+         (kind != Kind::Void && (value.bits() == 0 || !context.replay.stage().memory.isAllWritten()));
 }
 
 /// The lane that "y" or "s5" names.
@@ -203,7 +203,7 @@ std::optional<Value> Evaluator::locateComponent(const Context& context, const st
 }
 
 void Evaluator::noteIfUnwritten(const Context& context, const std::string& text, Value& value) {
-  if (value.address || !mayBeUnwritten(value)) return;
+  if (value.address || !mayBeUnwritten(context, value)) return;
   try {
     const Value stored = locate(context, text);
     if (stored.bytes == value.bytes) value.written = stored.written;

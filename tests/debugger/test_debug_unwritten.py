@@ -44,6 +44,39 @@ def test_print_marks_unwritten_parts(clscope):
     ]
 
 
+FILLS_A_BUFFER = '''
+    from prelude import cl, np, ctx, queue
+    data = cl.Buffer(ctx, 0, 24)
+    cl.enqueue_copy(queue, data, np.int32([7]), device_offset=20)
+    cl.Program(ctx, """kernel void k(global int *data) {
+        int i = get_global_id(0), own[2];
+        own[i % 2] = 0;
+        data[i] = i;  // store
+    }""").build().k(queue, (4,), (2,), data)
+'''
+
+
+@pytest.mark.parametrize("engine", ["interpreter", "jit"])
+def test_global_memory_is_marked_as_of_the_moment_in_view(clscope, engine):
+    commands = ["b @store item 3", "c", "p data[0]@6", "p data[i]", "p data[2]", "across own[0]", "item 1", "p *data@6"]
+    said = Transcript(clscope, FILLS_A_BUFFER, *commands, flags=["--engine", engine])
+    assert said.value("p data[0]@6") == "{0, 1, 2, <unwritten>, <unwritten>, 7}"
+    assert (said.value("p data[i]").endswith(" (unwritten)"), said.value("p data[2]")) == (True, "2")
+    assert said["across own[0]"].splitlines()[2].split() == ["[0]", "0", "."]
+    assert said.value("p *data@6") == "{0, <unwritten>, <unwritten>, <unwritten>, <unwritten>, 7}"
+
+
+def test_a_watchpoint_sees_the_first_write_of_global_memory_whatever_it_held(clscope):
+    said = Transcript(clscope, FILLS_A_BUFFER, "watch data[0]", "c", "p data[0]")
+    assert said["c"].endswith(" (unwritten), new value = 0\n")
+    assert said.value("p data[0]") == "0"
+
+
+def test_global_memory_is_not_marked_with_its_check_off(clscope):
+    said = Transcript(clscope, FILLS_A_BUFFER, "item 3", "p data[0]@3", flags=["--checks", "no-uninitialized"])
+    assert said.value("p data[0]@3") == "{0, 1, 2}"
+
+
 @pytest.mark.parametrize("left_out", [None, *REPAIRS])
 def test_set_var_counts_as_a_write(clscope, left_out):
     said = Transcript(clscope, UNWRITTEN_USES, *(each for each in REPAIRS if each != left_out))
