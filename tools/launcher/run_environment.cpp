@@ -36,8 +36,9 @@ RunEnvironment::RunEnvironment(Platforms platforms)
     throw std::system_error(errno, std::generic_category(), "cannot create " + folder_);
   }
   setOption("status-file", statusFile());
-  if (platforms == Platforms::AsTheyAre) return;
+  // The Python package reads it too.
   OutputFile(folder_ + "/clscope.icd", "").append(library + '\n');
+  if (platforms == Platforms::AsTheyAre) return;
 
   // A folder, with its final slash, is the one form that every loader understands.
   setenv("OCL_ICD_VENDORS", (folder_ + '/').c_str(), 1);
