@@ -2,6 +2,7 @@
 
 #include "icd/identity.h"
 #include "icd/info.h"
+#include "recording/emulator.h"
 #include "runtime/objects/leaks.h"
 #include "support/settings.h"
 
@@ -13,7 +14,7 @@ std::vector<cl_name_version> extensions(const Platform& /*platform*/) { return {
 constexpr auto kPlatformInfo = std::to_array<InfoRow<Platform>>({
     infoRow<std::string, [](const Platform&) { return kProfile; }>(CL_PLATFORM_PROFILE),
     infoRow<std::string, [](const Platform&) { return versionText(); }>(CL_PLATFORM_VERSION),
-    infoRow<std::string, [](const Platform&) { return "clscope OpenCL Emulator"; }>(CL_PLATFORM_NAME),
+    infoRow<std::string, [](const Platform&) { return recording::kEmulatorName; }>(CL_PLATFORM_NAME),
     infoRow<std::string, [](const Platform&) { return kVendor; }>(CL_PLATFORM_VENDOR),
     infoRow<std::string, [](const Platform& platform) { return joinNames(extensions(platform)); }>(
         CL_PLATFORM_EXTENSIONS),

@@ -2,11 +2,13 @@
 #include <cstring>
 
 #include "icd/info.h"
+#include "recording/driver/driver.h"
 #include "runtime/objects/program_object.h"
 
 namespace clscope::icd {
 namespace {
 
+using recording::textOrEmpty;
 using runtime::ProgramBuild;
 using runtime::ProgramObject;
 using BuildCallback = void (*)(cl_program, void*);
@@ -71,8 +73,6 @@ void writeBinaries(const ProgramObject& program, const InfoOutput& output) {
   writeAnswer(answerOf(target), output);
   if (target != nullptr) std::ranges::copy(binaryOf(program), target);
 }
-
-std::string textOrEmpty(const char* text) { return text != nullptr ? text : ""; }
 
 cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const char** strings, const size_t* lengths,
                                      cl_int* errorCode) {

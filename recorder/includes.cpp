@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "recording/emulator.h"
 #include "runtime/findings/host_stack.h"
 #include "support/build_words.h"
 #include "support/paths.h"
@@ -60,6 +61,14 @@ class IncludeSearch {
   }
 
  private:
+  void noteMacroInclude(std::string_view macro, const fs::path& folder) {
+    if (!macroIncluder_) {
+      for (const std::string& name : recording::emulator().includesOf(unit_)) addFile(fs::path(unit_.folder) / name);
+    }
+    macroIncluder_ = folder;
+    addMacroWords(macro);
+  }
+
   void scan(std::string_view text, const fs::path& folder) {
     for (const std::string& line : joinedLines(text)) {
       if (const auto definition = directive(line, "define")) addMacroWords(*definition);
@@ -68,12 +77,12 @@ class IncludeSearch {
       if (name->starts_with('"') || name->starts_with('<')) {
         add(name->substr(1, name->find_first_of("\">", 1) - 1), name->starts_with('"') ? folder : fs::path());
       } else {
-        macroIncluder_ = folder;
-        addMacroWords(*name);
+        noteMacroInclude(*name, folder);
       }
     }
   }
 
+  /// Another vendor's compiler may give a macro another value than clscope's does.
   void addMacroWords(std::string_view text) {
     while (!text.empty()) {
       const std::string_view word = text.substr(0, text.find_first_of("\"<>()=, \t"));

@@ -6,7 +6,7 @@
 
 #include "recorder/journal.h"
 #include "recorder/layer.h"
-#include "recording/compare/elements.h"
+#include "recording/compare/difference.h"
 #include "recording/recording.h"
 #include "support/terminal.h"
 

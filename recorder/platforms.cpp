@@ -12,7 +12,7 @@ namespace {
 
 const std::vector<cl_platform_id>& chosenPlatforms() {
   static const auto& platforms = *new std::vector([] {
-    const std::string name = plan().isOnEmulator ? std::string(recording::kEmulatorName) : manifest().platform;
+    const std::string name = plan().isOnEmulator ? recording::kEmulatorName : manifest().platform;
     try {
       return recording::platformsNamed(next, name);
     } catch (const std::exception&) {

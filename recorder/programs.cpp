@@ -17,6 +17,7 @@ namespace {
 using recording::File;
 using recording::Program;
 using recording::ProgramKind;
+using recording::textOrEmpty;
 using runtime::HostStack;
 
 /// Without it, drivers do not tell the names and types of arguments.
@@ -31,8 +32,6 @@ struct ProgramState {
 using Programs = HandleTable<cl_program, ProgramState>;
 
 ProgramState stateOf(cl_program program) { return Programs::instance().find(program).value_or(ProgramState()); }
-
-std::string textOf(const char* text) { return text != nullptr ? text : ""; }
 
 /// Returns the program.
 cl_program track(cl_program program, const std::function<ProgramState()>& describe) {
@@ -87,7 +86,7 @@ void noteBuild(cl_program handle, ProgramKind kind, const std::string& options, 
 cl_int buildWithArgumentInfo(cl_program program, const char* options, cl_int refusal, const auto& build) {
   const auto attemptWith = [&](bool gainsOption) {
     Programs::instance().change(program, [&](ProgramState& known) { known.gainedOption = gainsOption; });
-    return gainsOption ? build(textOf(options).append(kArgumentInfoOption).c_str()) : build(options);
+    return gainsOption ? build(textOrEmpty(options).append(kArgumentInfoOption).c_str()) : build(options);
   };
   if (plan().isOnEmulator || !stateOf(program).source) return attemptWith(false);
   const cl_int code = attemptWith(true);
@@ -95,7 +94,7 @@ cl_int buildWithArgumentInfo(cl_program program, const char* options, cl_int ref
 }
 
 cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options, auto... rest) {
-  attempt([&] { noteBuild(program, ProgramKind::Source, textOf(options), {}); });
+  attempt([&] { noteBuild(program, ProgramKind::Source, textOrEmpty(options), {}); });
   return buildWithArgumentInfo(program, options, CL_INVALID_BUILD_OPTIONS, [&](const char* given) {
     return next.clBuildProgram(program, count, devices, given, rest...);
   });
@@ -106,9 +105,9 @@ cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* dev
   attempt([&] {
     std::vector<File> files;
     for (cl_uint i = 0; i < headerCount && headers != nullptr && names != nullptr; ++i) {
-      if (const auto source = stateOf(headers[i]).source) files.push_back({textOf(names[i]), *source});
+      if (const auto source = stateOf(headers[i]).source) files.push_back({textOrEmpty(names[i]), *source});
     }
-    noteBuild(program, ProgramKind::Linked, textOf(options), std::move(files));
+    noteBuild(program, ProgramKind::Linked, textOrEmpty(options), std::move(files));
   });
   return buildWithArgumentInfo(program, options, CL_INVALID_COMPILER_OPTIONS, [&](const char* given) {
     return next.clCompileProgram(program, count, devices, given, headerCount, headers, names, rest...);
@@ -118,7 +117,7 @@ cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* dev
 cl_program linkProgram(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                        cl_uint inputCount, const cl_program* inputs, auto... rest) {
   return track(next.clLinkProgram(context, count, devices, options, inputCount, inputs, rest...), [&] {
-    Program linked{.kind = ProgramKind::Linked, .options = textOf(options)};
+    Program linked{.kind = ProgramKind::Linked, .options = textOrEmpty(options)};
     for (cl_program input : std::span(inputs, inputCount)) {
       const std::shared_ptr<Build> part = latestBuild(input);
       if (part->program().units.empty()) return madeOf({});

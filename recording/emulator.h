@@ -14,7 +14,7 @@
 
 namespace clscope::recording {
 
-inline constexpr std::string_view kEmulatorName = "clscope OpenCL Emulator";
+inline constexpr const char* kEmulatorName = "clscope OpenCL Emulator";
 
 struct Parameter {
   std::string name;
@@ -33,6 +33,8 @@ class Emulator {
   virtual std::vector<Parameter> parametersOf(const Program& program, const std::string& kernel) = 0;
   /// Empty unless the binary is one of this device's.
   virtual std::vector<Unit> unitsOf(std::string_view binary) = 0;
+  /// The files that compiling the unit reads now, absolute or from the working directory. Empty if it does not compile.
+  virtual std::vector<std::string> includesOf(const Unit& unit) = 0;
   /// A binary of the program's units, which reads nothing from the disk.
   virtual std::string binaryOf(const Program& program) = 0;
   /// Why clCreateProgramWithBinary refuses a binary.

@@ -6,13 +6,13 @@
 #include <array>
 #include <bit>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <initializer_list>
 #include <stdexcept>
 #include <utility>
 
+#include "support/parse_number.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "support/trace.h"
@@ -39,14 +39,6 @@ T choice(Value value, std::initializer_list<std::pair<std::string_view, T>> choi
 }
 
 bool onOrOff(Value value) { return choice<bool>(value, {{"1", true}, {"0", false}}); }
-
-template <typename T>
-std::optional<T> parseNumber(Value value) {
-  T number{};
-  const auto [end, error] = std::from_chars(std::to_address(value.begin()), std::to_address(value.end()), number);
-  if (error != std::errc() || end != std::to_address(value.end())) return std::nullopt;
-  return number;
-}
 
 unsigned wholeNumber(Value value, unsigned least, unsigned most) {
   const auto number = parseNumber<unsigned>(value);

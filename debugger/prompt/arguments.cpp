@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 
 #include "compiler/debug/tokens.h"
+#include "support/parse_number.h"
 #include "support/text.h"
 
 namespace clscope::debugger {
@@ -18,12 +18,9 @@ bool isNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-uint64_t parseNumber(std::string_view text) {
-  uint64_t value = 0;
-  if (!isNumber(text) || std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
-    throw std::runtime_error(text.empty() ? "expected a number" : fmt::format("expected a number, not '{}'", text));
-  }
-  return value;
+uint64_t checkedNumber(std::string_view text) {
+  if (const auto number = parseNumber<uint64_t>(text)) return *number;
+  throw std::runtime_error(text.empty() ? "expected a number" : fmt::format("expected a number, not '{}'", text));
 }
 
 unsigned checkedLine(uint64_t line) {
@@ -54,7 +51,7 @@ bool Arguments::accept(std::string_view keyword) {
   return true;
 }
 
-uint64_t Arguments::number() { return parseNumber(take(rest_.find_first_of(" \t,)"))); }
+uint64_t Arguments::number() { return checkedNumber(take(rest_.find_first_of(" \t,)"))); }
 
 uint64_t Arguments::count() {
   const uint64_t value = empty() ? 1 : number();
@@ -86,12 +83,12 @@ SourceSpot Arguments::spot(const runtime::Location& here) {
     return {std::string(file.substr(1, file.size() - 2)), checkedLine(number())};
   }
   const std::string_view text = word();
-  if (isNumber(text)) return {here.file, checkedLine(parseNumber(text))};
-  if (text.front() == '+') return {here.file, checkedLine(here.line + parseNumber(text.substr(1)))};
-  if (text.front() == '-') return {here.file, checkedLine(here.line - parseNumber(text.substr(1)))};
+  if (isNumber(text)) return {here.file, checkedLine(checkedNumber(text))};
+  if (text.front() == '+') return {here.file, checkedLine(here.line + checkedNumber(text.substr(1)))};
+  if (text.front() == '-') return {here.file, checkedLine(here.line - checkedNumber(text.substr(1)))};
   const size_t colon = text.rfind(':');
   const std::string_view last = text.substr(colon + 1);
-  if (isNumber(last)) return {std::string(text.substr(0, colon)), checkedLine(parseNumber(last))};
+  if (isNumber(last)) return {std::string(text.substr(0, colon)), checkedLine(checkedNumber(last))};
   const std::vector<compiler::Token> tokens = compiler::tokenise(last);
   if (tokens.size() != 1 || tokens.front().kind != compiler::Token::Kind::Word) {
     throw std::runtime_error(fmt::format("expected LINE, FILE:LINE or FUNCTION, not '{}'", text));

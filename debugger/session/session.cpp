@@ -9,6 +9,7 @@
 
 #include "debugger/session/debugged_launch.h"
 #include "debugger/timeline/interrupt.h"
+#include "support/scope_exit.h"
 #include "support/text.h"
 
 namespace clscope::debugger {
@@ -29,14 +30,8 @@ std::optional<runtime::LaunchResult> Session::run(const runtime::Launch& launch)
   clearInterrupt();
   DebuggedLaunch debugged(launch, source, shownFindings_);
   current_ = &debugged;
-  try {
-    std::optional<runtime::LaunchResult> result = debug(source.code().sourceMap().holdsUserCode());
-    current_ = nullptr;
-    return result;
-  } catch (...) {
-    current_ = nullptr;
-    throw;
-  }
+  const ScopeExit forget([&] { current_ = nullptr; });
+  return debug(source.code().sourceMap().holdsUserCode());
 }
 
 std::optional<runtime::LaunchResult> Session::debug(bool isUsers) {

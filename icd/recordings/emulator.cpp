@@ -12,6 +12,7 @@
 #include "runtime/findings/symbolizer.h"
 #include "runtime/launch/mode.h"
 #include "runtime/memory/new_memory.h"
+#include "support/scope_exit.h"
 
 namespace clscope::icd {
 namespace {
@@ -77,6 +78,19 @@ class ThisEmulator final : public recording::Emulator {
     return units;
   }
 
+  std::vector<std::string> includesOf(const recording::Unit& unit) override {
+    std::vector<compiler::SourceFile> headers;
+    headers.reserve(unit.headers.size());
+    for (const File& header : unit.headers) headers.push_back({header.path, header.text});
+    const auto compiled = compiler::Program::compile(unit.source, unit.options, headers).program;
+    if (!compiled) return {};
+    std::vector<std::string> names;
+    for (const compiler::SourceFile& file : std::span(compiled->sources()).subspan(1)) {
+      if (!file.name.starts_with(kHeaderDirectory)) names.push_back(file.name);
+    }
+    return names;
+  }
+
   std::string binaryOf(const recording::Program& program) override {
     compiler::Recipe recipe;
     for (const recording::Unit& unit : program.units)
@@ -92,9 +106,8 @@ class ThisEmulator final : public recording::Emulator {
   void zeroNewMemory() override { runtime::isNewMemoryZeroed = true; }
 
   void runUnchecked(const std::function<void()>& action) override {
-    std::optional<Mode> previous = runtime::overrideMode(Mode::Fast);
-    const auto restore = [](std::optional<Mode>* mode) { runtime::overrideMode(*mode); };
-    const std::unique_ptr<std::optional<Mode>, decltype(restore)> guard(&previous, restore);
+    const std::optional<Mode> previous = runtime::overrideMode(Mode::Fast);
+    const ScopeExit restore([&] { runtime::overrideMode(previous); });
     action();
   }
 

@@ -6,8 +6,6 @@
 #include <cstring>
 
 #include "recording/compare/scalars.h"
-#include "support/paths.h"
-#include "support/text.h"
 
 namespace clscope::recording {
 namespace {
@@ -128,32 +126,12 @@ std::optional<Difference> comparePointers(const Subject& subject, std::span<cons
 
 }  // namespace
 
-std::string Terms::contrast(std::string_view subject, std::string_view one, std::string_view other) const {
-  return fmt::format("{} is {} in {} and {} in {}", subject, one, first, other, second);
-}
-
 std::optional<Difference> compareElements(const std::vector<Subject>& subjects, const PortableBytes& first,
                                           const PortableBytes& second, const Terms& terms) {
   for (const Subject& subject : subjects) {
     if (auto difference = ElementComparison(subject, first.bytes, second.bytes, terms).run()) return difference;
   }
   return comparePointers(subjects.front(), first.pointers, second.pointers, terms);
-}
-
-std::string launchTitle(const Launch& launch) {
-  return fmt::format("launch {}, kernel '{}'", launch.number, launch.kernel);
-}
-
-std::string formatDifferences(std::string_view lead, const std::vector<Difference>& differences, const Launch& launch) {
-  std::string text;
-  for (const Difference& difference : differences) {
-    text += printable(fmt::format("{}: {}", text.empty() ? lead : "  also", difference.summary)) + '\n';
-    for (const std::string& detail : difference.details) text += "  " + printable(detail) + '\n';
-  }
-  if (!launch.stack) return text;
-  const auto call = std::ranges::find(launch.stack->frames, false, &Frame::isLibrary);
-  if (call == launch.stack->frames.end() || call->line == 0) return text;
-  return text + fmt::format("  launched at {}:{}\n", printable(displayPath(call->file)), call->line);
 }
 
 }  // namespace clscope::recording

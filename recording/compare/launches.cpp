@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "support/build_words.h"
-#include "support/error_names.h"
 
 namespace clscope::recording {
 namespace {
@@ -72,11 +71,6 @@ std::string optionsOf(const Program& program) {
 
 }  // namespace
 
-std::string outcomeOf(const std::optional<Result>& result) {
-  if (!result) return "never finished";
-  return result->status == 0 ? "finished" : "failed with " + errorName(result->status);
-}
-
 std::optional<LaunchDifference> LaunchComparer::compare(const Launch& one, const Launch& other) {
   LaunchDifference before{Stage::Before, compareShapes(one, other)};
   if (!before.differences.empty()) return before;
@@ -93,9 +87,8 @@ std::optional<LaunchDifference> LaunchComparer::compare(const Launch& one, const
   LaunchDifference after{Stage::After, {}};
   if (one.succeeded() && other.succeeded()) {
     compareMemory(one, other, after);
-  } else if (outcomeOf(one.result) != outcomeOf(other.result)) {
-    after.differences.push_back({fmt::format("it {} in {} and {} in {}", outcomeOf(one.result), terms_.first,
-                                             outcomeOf(other.result), terms_.second)});
+  } else {
+    after.differences = compareOutcomes(one.result, other.result, terms_);
   }
   if (after.differences.empty()) return std::nullopt;
   std::ranges::move(sizes, std::back_inserter(after.differences));

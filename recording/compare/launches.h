@@ -17,9 +17,6 @@ struct LaunchDifference {
   bool isOfHashes = false;  ///< The elements would show in full recordings.
 };
 
-/// "finished", "never finished" or "failed with ...".
-std::string outcomeOf(const std::optional<Result>& result);
-
 /// Compares launches of two recordings, loading only the contents whose hashes differ.
 class LaunchComparer {
  public:

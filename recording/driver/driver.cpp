@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <cstring>
 
 #include "recording/driver/call_names.h"
 #include "support/error_names.h"
@@ -20,21 +20,28 @@ cl_int awaitStatus(const cl_icd_dispatch& cl, cl_event event) {
   return status < 0 ? status : waited;
 }
 
-bool containsCaseBlind(std::string_view text, std::string_view part) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !std::ranges::search(text, part, {}, lower, lower).empty();
+std::vector<cl_platform_id> allPlatforms(const cl_icd_dispatch& cl) {
+  cl_uint count = 0;
+  if (cl.clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(cl.clGetPlatformIDs(count, platforms.data(), nullptr), "listing the platforms");
+  return platforms;
+}
+
+std::vector<cl_device_id> devicesOf(const cl_icd_dispatch& cl, cl_platform_id platform) {
+  cl_uint count = 0;
+  if (cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_device_id> devices(count);
+  check(cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "listing the devices");
+  return devices;
 }
 
 std::vector<cl_platform_id> platformsNamed(const cl_icd_dispatch& cl, const std::string& name) {
-  cl_uint count = 0;
-  if (cl.clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) count = 0;
-  std::vector<cl_platform_id> all(count);
-  if (count != 0) check(cl.clGetPlatformIDs(count, all.data(), nullptr), "listing the platforms");
-
+  const std::vector<cl_platform_id> all = allPlatforms(cl);
   for (const cl_platform_info info : {CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION}) {
     std::vector<cl_platform_id> matches;
     std::ranges::copy_if(all, std::back_inserter(matches), [&](cl_platform_id platform) {
-      return containsCaseBlind(queryText(cl.clGetPlatformInfo, platform, info), name);
+      return strcasestr(queryText(cl.clGetPlatformInfo, platform, info).c_str(), name.c_str()) != nullptr;
     });
     if (!matches.empty()) return matches;
   }
@@ -47,8 +54,8 @@ std::vector<cl_platform_id> platformsNamed(const cl_icd_dispatch& cl, const std:
                                        all.empty() ? "none (see 'clscope doctor')" : names));
 }
 
-cl_icd_dispatch loaderCalls() {
-  void* loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+cl_icd_dispatch loaderCalls(const std::string& library) {
+  void* loader = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (loader == nullptr) throw std::runtime_error(dlerror());
   cl_icd_dispatch cl{};
 #define CLSCOPE_FIND(name) cl.name = reinterpret_cast<decltype(cl.name)>(dlsym(loader, #name));

@@ -10,6 +10,8 @@
 
 namespace clscope::recording {
 
+inline constexpr const char* kLoaderName = "libOpenCL.so.1";
+
 class DriverError : public std::runtime_error {
  public:
   DriverError(std::string_view step, cl_int errorCode);
@@ -56,14 +58,17 @@ std::string queryText(auto function, auto... subject) {
 /// Waits for an event, and gives the status that it ends with.
 cl_int awaitStatus(const cl_icd_dispatch& cl, cl_event event);
 
-/// Whether `part` occurs in `text`, in either case.
-bool containsCaseBlind(std::string_view text, std::string_view part);
+/// OpenCL takes NULL for empty text.
+inline std::string textOrEmpty(const char* text) { return text != nullptr ? text : ""; }
+
+std::vector<cl_platform_id> allPlatforms(const cl_icd_dispatch& cl);
+std::vector<cl_device_id> devicesOf(const cl_icd_dispatch& cl, cl_platform_id platform);
 
 /// The platforms whose name holds `name`, or else those whose vendor or version does. Throws std::runtime_error,
 /// listing the platforms, if there is none.
 std::vector<cl_platform_id> platformsNamed(const cl_icd_dispatch& cl, const std::string& name);
 
-/// The calls of the system's libOpenCL. Throws std::runtime_error if there is none.
-cl_icd_dispatch loaderCalls();
+/// The calls that a loader exports; the other slots are null. Throws std::runtime_error if it cannot be opened.
+cl_icd_dispatch loaderCalls(const std::string& library = kLoaderName);
 
 }  // namespace clscope::recording

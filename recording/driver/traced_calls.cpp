@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "recording/driver/call_names.h"
+#include "recording/driver/driver.h"
 #include "support/trace.h"
 
 namespace clscope::recording {
@@ -40,8 +41,6 @@ constexpr size_t kRegionPlace =
         ? 5
         : 0;
 
-std::string textOf(const char* text) { return text != nullptr ? text : ""; }
-
 template <auto Call>
 TraceEvent describeCall(const char* name, const auto& arguments) {
   if constexpr (kSizePlace<Call> != 0) {
@@ -52,11 +51,11 @@ TraceEvent describeCall(const char* name, const auto& arguments) {
   } else if constexpr (kIsOneOf<Call, &Calls::clCreateBuffer, &Calls::clSVMAlloc>) {
     return {"api", name, {{"bytes", std::get<2>(arguments)}}};
   } else if constexpr (kIsOneOf<Call, &Calls::clCreateKernel>) {
-    return {"api", name, {{"kernel", textOf(std::get<1>(arguments))}}};
+    return {"api", name, {{"kernel", textOrEmpty(std::get<1>(arguments))}}};
   } else if constexpr (kIsOneOf<Call, &Calls::clSetKernelArg, &Calls::clSetKernelArgSVMPointer>) {
     return {"api", name, {{"index", uint64_t{std::get<1>(arguments)}}}};
   } else if constexpr (kIsOneOf<Call, &Calls::clBuildProgram, &Calls::clCompileProgram, &Calls::clLinkProgram>) {
-    return {"api", name, {{"options", textOf(std::get<3>(arguments))}}};
+    return {"api", name, {{"options", textOrEmpty(std::get<3>(arguments))}}};
   } else {
     return {"api", name, {}};
   }

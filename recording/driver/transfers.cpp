@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "recording/driver/driver.h"
+#include "support/scope_exit.h"
 
 namespace clscope::recording {
 namespace {
@@ -58,11 +59,10 @@ bool Transfers::readInPlace(const DeviceMemory& memory, const std::function<void
                               : cl_.clEnqueueMapBuffer(queue_, memory.object, CL_TRUE, CL_MAP_READ, memory.offset,
                                                        memory.size, 0, nullptr, nullptr, nullptr);
   if (mapped == nullptr) return false;
-  const auto unmap = [&](void* pointer) {
-    cl_.clEnqueueUnmapMemObject(queue_, memory.object, pointer, 0, nullptr, nullptr);
+  const ScopeExit unmap([&] {
+    cl_.clEnqueueUnmapMemObject(queue_, memory.object, mapped, 0, nullptr, nullptr);
     cl_.clFinish(queue_);
-  };
-  const std::unique_ptr<void, decltype(unmap)> mapping(mapped, unmap);
+  });
   look({static_cast<const char*>(mapped), memory.size});
   return true;
 }

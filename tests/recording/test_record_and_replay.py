@@ -299,6 +299,47 @@ def test_includes_from_a_folder_with_a_space_replay_on_another_platform(clscope)
     assert clscope("replay", "spaced", *POCL).stdout.endswith("the outputs are as recorded\n")
 
 
+def test_includes_that_macros_name_are_kept(clscope):
+    headers = {"bare": "ONE 1", "two words.h": "TWO 2", "part_3.h": "THREE 3", "deep/four.h": "FOUR 4"}
+    for name, definition in headers.items():
+        clscope.write(f"inc/{name}", f"#define {definition}\n")
+    clscope.write("out", "swordfish")
+    source = """
+        #define QUOTE(x) #x
+        #define TEXT(x) QUOTE(x)
+        #define PART(n) TEXT(part_##n.h)
+        #define BARE <bare>
+        #define SPACED "two words.h"
+        #define RESULT out
+        #include BARE
+        #include SPACED
+        #include PART(3)
+        #include TEXT(FOLDER/four.h)
+        kernel void k(global int* RESULT) { *RESULT = ONE + TWO + THREE + FOUR; }
+    """
+    script = f"""
+        from prelude import *
+        cl.Program(ctx, {source!r}).build("-I inc -D FOLDER=deep").k(queue, (1,), None, buffer(np.zeros(1, np.int32)))
+    """
+    record(clscope, "macros", script, *POCL)
+    (program,) = entries(clscope.folder / "macros", "program")
+    assert {file["path"].split("/inc/")[-1] for file in program["units"][0]["includes"]} == headers.keys()
+    shutil.rmtree(clscope.folder / "inc")
+    for flags in ((), POCL):
+        assert clscope("replay", "macros", *flags).stdout.endswith("the outputs are as recorded\n")
+
+
+def test_a_script_that_uses_the_package_is_recorded_on_another_platform(clscope):
+    script = """
+        import clscope
+        from prelude import *
+        with clscope.fast():
+            cl.Program(ctx, "kernel void k() {}").build().k(queue, (1,), None)
+        print(clscope.findings(), ctx.devices[0].platform.name)
+    """
+    assert record(clscope, "both", script, *POCL).stdout == "[] Portable Computing Language\n"
+
+
 def test_a_launch_that_cannot_be_replayed_leaves_no_finding_in_the_next(clscope):
     script = """
         from prelude import *

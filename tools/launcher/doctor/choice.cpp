@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 
-#include "recording/driver/driver.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "tools/launcher/doctor/probe.h"
@@ -21,7 +21,7 @@ std::vector<size_t> matchesOf(std::string_view choice, const Names& names) {
   std::vector<size_t> matches;
   for (size_t index = 0; index < names.size(); ++index) {
     if (choice.empty() || choice == std::to_string(index)) return {index};
-    if (recording::containsCaseBlind(names[index], choice)) matches.push_back(index);
+    if (strcasestr(names[index].c_str(), std::string(choice).c_str()) != nullptr) matches.push_back(index);
   }
   return matches;
 }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "recording/driver/driver.h"
 #include "support/paths.h"
 #include "support/text.h"
 #include "tools/launcher/doctor/probe.h"
@@ -16,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLoaderName = "libOpenCL.so.1";
+using recording::kLoaderName;
 
 // It must not import pyopencl, which may be just what fails.
 constexpr const char* kFindPyopencl = R"(

@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "tools/launcher/recordings/commands.h"
 #include "tools/launcher/recordings/flags.h"
+#include "tools/launcher/recordings/launch_choice.h"
 
 namespace clscope::launcher {
 namespace {

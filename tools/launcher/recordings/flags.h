@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "recording/recording.h"
+#include "recording/model.h"
 #include "tools/launcher/commands.h"
 
 namespace clscope::launcher {
@@ -16,14 +16,5 @@ recording::Selection takeSelection(Invocation& invocation);
 uint64_t takeUlps(Invocation& invocation);
 /// Empty for clscope's own device, which is also the default.
 std::string takePlatform(Invocation& invocation);
-
-/// "1 launch", "2 launches".
-std::string countOfLaunches(uint64_t count);
-/// The launches that the selection chooses. Throws std::runtime_error, saying what there is, if it chooses none.
-std::vector<const recording::Launch*> chosenLaunches(const recording::Recording& recording,
-                                                     const recording::Selection& selection);
-/// For a recording of hashes only: the shell command that records one of its launches in full, and the new folder.
-std::pair<std::string, std::string> commandToRecord(const recording::Recording& recording,
-                                                    const recording::Launch& launch);
 
 }  // namespace clscope::launcher

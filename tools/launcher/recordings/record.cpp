@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "recording/compare/pairing.h"
+#include "recording/driver/driver.h"
 #include "recording/run_plan.h"
 #include "support/installation.h"
 #include "support/options.h"
@@ -15,6 +16,7 @@
 #include "tools/launcher/doctor/loader.h"
 #include "tools/launcher/recordings/commands.h"
 #include "tools/launcher/recordings/flags.h"
+#include "tools/launcher/recordings/launch_choice.h"
 #include "tools/launcher/recordings/new_recording.h"
 #include "tools/launcher/run.h"
 
@@ -64,15 +66,14 @@ void addLayer(const Manifest& manifest) {
 }
 
 std::string howToGetLayers() {
-  for (const std::string& loader : librariesNamed("libOpenCL.so.1")) {
+  for (const std::string& loader : librariesNamed(recording::kLoaderName)) {
     if (readFile(loader).value_or("").find(kLayersVariable) == std::string::npos) continue;
     return fmt::format(
         "Put ocl-icd 2.3 or the Khronos loader first in LD_LIBRARY_PATH, or run: LD_PRELOAD={} clscope record ...",
         shellQuote(loader));
   }
   return "Install ocl-icd 2.3 or later, or the Khronos loader (Debian: ocl-icd-libopencl1; conda: ocl-icd), and put "
-         "its "
-         "folder first in LD_LIBRARY_PATH";
+         "its folder first in LD_LIBRARY_PATH";
 }
 
 std::string whyNothingWasRecorded(const RunPlan& plan, const Invocation& invocation) {

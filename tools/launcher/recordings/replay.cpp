@@ -14,6 +14,7 @@
 #include "support/text.h"
 #include "tools/launcher/recordings/commands.h"
 #include "tools/launcher/recordings/flags.h"
+#include "tools/launcher/recordings/launch_choice.h"
 #include "tools/launcher/recordings/replayer.h"
 #include "tools/launcher/run.h"
 

@@ -1,5 +1,7 @@
 #include "tools/launcher/recordings/replay_device.h"
 
+#include <algorithm>
+
 #include "recording/driver/driver.h"
 #include "recording/driver/traced_calls.h"
 #include "support/trace.h"
@@ -18,12 +20,8 @@ cl_icd_dispatch otherCalls() {
 cl_device_id chooseDevice(const cl_icd_dispatch& cl, const std::vector<cl_platform_id>& platforms,
                           const std::string& name) {
   std::vector<cl_device_id> devices;
-  for (cl_platform_id platform : platforms) {
-    cl_uint count = 0;
-    if (cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
-    devices.resize(devices.size() + count);
-    cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data() + devices.size() - count, nullptr);
-  }
+  for (cl_platform_id platform : platforms)
+    std::ranges::copy(recording::devicesOf(cl, platform), std::back_inserter(devices));
   if (devices.empty()) throw std::runtime_error("the platform has no device");
   for (cl_device_id device : devices) {
     if (queryText(cl.clGetDeviceInfo, device, CL_DEVICE_NAME) == name) return device;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "recording/compare/launches.h"
 #include "recording/driver/driver.h"
+#include "support/scope_exit.h"
 #include "support/trace.h"
 
 namespace clscope::launcher {
@@ -25,11 +25,10 @@ Replayer::Replayer(const ReplayDevice& device, const recording::Recording& recor
       memory_(device, recording, launches) {}
 
 std::vector<Difference> Replayer::replay(const Launch& launch) {
-  const auto finish = [&](const Launch* ended) {
+  const ScopeExit finish([&] {
     samplers_.clear();
-    memory_.finish(*ended);
-  };
-  const std::unique_ptr<const Launch, decltype(finish)> guard(&launch, finish);
+    memory_.finish(launch);
+  });
   cl_kernel kernel = programs_.kernelFor(launch);
   const cl_int status = run(launch, kernel, memory_.restore(launch));
   if (status == CL_COMPLETE) memory_.countAsWriter(launch);
@@ -99,10 +98,7 @@ cl_int Replayer::run(const Launch& launch, cl_kernel kernel, const std::vector<D
 
 std::vector<Difference> Replayer::compare(const Launch& launch, cl_int status) {
   if (status != CL_COMPLETE || !launch.succeeded()) {
-    const std::string recorded = outcomeOf(launch.result);
-    const std::string replayed = outcomeOf(recording::Result{.status = status});
-    if (recorded == replayed) return {};
-    return {{fmt::format("it {} in {} and {} in {}", recorded, terms_.first, replayed, terms_.second)}};
+    return compareOutcomes(launch.result, recording::Result{.status = status}, terms_);
   }
   std::vector<Difference> differences;
   for (size_t index = 0; index < launch.memory.size(); ++index) {
