@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -92,6 +93,15 @@ def test_a_signal_reaches_the_program_and_ends_the_launcher_too(clscope):
         launcher.terminate()
         assert launcher.wait(60) == -signal.SIGTERM
     assert list(clscope.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("flag", ["--report", "--log", "--trace"])
+def test_a_forgotten_value_does_not_overwrite_the_program(clscope, flag):
+    for program in (Path("/bin/true").read_bytes(), b"#!/bin/sh\n"):
+        path = clscope.write("simulation", program)
+        run = clscope("run", flag, "./simulation", "100")
+        assert (run.status, f"{flag}: simulation is a program" in run.stderr) == (2, True)
+        assert path.read_bytes() == program
 
 
 def test_ctrl_c_is_the_programs_to_handle(clscope):

@@ -1,6 +1,8 @@
 #include "tools/launcher/run.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 
@@ -51,20 +53,33 @@ bool namesOneFile(const std::string& pattern) {
   return pattern.find("%p") == std::string::npos && pattern.find("%q") == std::string::npos;
 }
 
+/// In `clscope run --trace ./simulation 100`, a forgotten value leaves the program in the output's place.
+void refuseProgram(const std::string& option, const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return;
+  std::string start(4, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  if (start != "\177ELF" && !start.starts_with("#!")) return;
+  throw std::invalid_argument("--" + option + ": " + displayPath(path) + " is a program; name a file to write instead");
+}
+
 /// Finds trouble with the files before the program starts, and fixes their paths in case it changes directory.
 void prepareFiles(const Settings& settings) {
   readSuppressions(settings.suppressionFiles);
   clearOption("suppressions");
   for (const std::string& file : settings.suppressionFiles) setOption("suppressions", file);
 
-  for (const auto& [name, pattern] : {std::pair("report", settings.reportFile), std::pair("log", settings.logFile)}) {
-    if (pattern.empty()) continue;
+  const auto prepare = [](const std::string& name, const std::string& pattern, const auto& create) {
+    if (pattern.empty()) return;
     setOption(name, pattern);
-    if (namesOneFile(pattern)) OutputFile(expandOutputPath(pattern), settings.statusFile).append("");
-  }
-  if (settings.traceFile.empty() || settings.traceFile == kTextTrace) return;
-  setOption("trace", settings.traceFile);
-  if (namesOneFile(settings.traceFile)) createTrace(expandOutputPath(settings.traceFile), settings.statusFile);
+    if (!namesOneFile(pattern)) return;
+    refuseProgram(name, expandOutputPath(pattern));
+    create(expandOutputPath(pattern));
+  };
+  const auto createOutput = [&](const std::string& path) { OutputFile(path, settings.statusFile).append(""); };
+  prepare("report", settings.reportFile, createOutput);
+  prepare("log", settings.logFile, createOutput);
+  prepare("trace", settings.traceFile, [&](const std::string& path) { createTrace(path, settings.statusFile); });
 }
 
 int launch(const Invocation& invocation, const std::string& mode) {
