@@ -7,6 +7,7 @@
 #include "recording/emulator.h"
 #include "runtime/findings/host_stack.h"
 #include "support/build_words.h"
+#include "support/byte_order_mark.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -17,6 +18,8 @@ namespace fs = std::filesystem;
 
 /// What follows `#NAME` in the line, if it is that directive.
 std::optional<std::string_view> directive(std::string_view line, std::string_view name) {
+  // A program may put its own lines before a file's.
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   line = trim(line);
   if (const size_t close = line.find("*/"); line.starts_with("/*") && close != std::string_view::npos) {
     line = trim(line.substr(close + 2));

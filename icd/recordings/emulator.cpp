@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "compiler/debug/parameter_types.h"
+#include "compiler/frontend/main_text.h"
 #include "compiler/frontend/run_clang.h"
 #include "icd/dispatch.h"
 #include "icd/handles.h"
@@ -23,7 +24,8 @@ using recording::File;
 std::span<const std::byte> bytesOf(std::string_view text) { return std::as_bytes(std::span(text)); }
 
 compiler::TranslationUnit translationUnit(const recording::Unit& unit, size_t index) {
-  compiler::TranslationUnit result{{compiler::mainFileName(index), unit.source}, unit.options, unit.folder, {}};
+  compiler::TranslationUnit result{
+      {compiler::mainFileName(index), compiler::mainText(unit.source)}, unit.options, unit.folder, {}};
   for (const File& file : unit.includes) result.includes.push_back({file.path, file.text});
   for (const File& file : unit.headers)
     result.includes.push_back({std::string(kHeaderDirectory) + file.path, file.text});

@@ -299,6 +299,20 @@ def test_includes_from_a_folder_with_a_space_replay_on_another_platform(clscope)
     assert clscope("replay", "spaced", *POCL).stdout.endswith("the outputs are as recorded\n")
 
 
+def test_an_include_after_a_byte_order_mark_in_mid_text_is_kept(clscope):
+    header = clscope.write("value.h", "#define VALUE 7\n")
+    clscope.write("k.cl", b'\xef\xbb\xbf#include "value.h"\r\nkernel void k(global int* out) { *out = VALUE + N; }')
+    script = """
+        from prelude import *
+        source = "#define N 1\\n" + open("k.cl", encoding="utf-8").read()
+        cl.Program(ctx, source).build().k(queue, (1,), None, buffer(np.zeros(1, np.int32)))
+    """
+    record(clscope, "marked", script)
+    header.unlink()
+    run = clscope("replay", "marked")
+    assert run.stdout.endswith("the outputs are as recorded\n"), run.stderr
+
+
 def test_includes_that_macros_name_are_kept(clscope):
     headers = {"bare": "ONE 1", "two words.h": "TWO 2", "part_3.h": "THREE 3", "deep/four.h": "FOUR 4"}
     for name, definition in headers.items():
