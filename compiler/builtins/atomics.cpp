@@ -140,7 +140,12 @@ class Expander {
   }
 
   void fence(uint64_t order, uint64_t scope) {
-    if (order != kRelaxed) builder_.CreateFence(ordering(order), syncScope(scope));
+    if (order == kRelaxed) return;
+    FenceInst* fence = builder_.CreateFence(ordering(order), syncScope(scope));
+    if (auto* flags = dyn_cast<ConstantInt>(call_.getArgOperand(0))) {
+      Metadata* value = ConstantAsMetadata::get(builder_.getInt64(flags->getZExtValue()));
+      fence->setMetadata(kFenceFlags, MDNode::get(call_.getContext(), value));
+    }
   }
 
   Value* load() {

@@ -27,6 +27,8 @@ std::string_view builtinName(const llvm::Function& function);
 inline constexpr const char* kWorkItemScope = "work_item";
 inline constexpr const char* kSubGroupScope = "sub_group";
 inline constexpr const char* kWorkGroupScope = "work_group";
+/// A fence's metadata: its CLK_*_MEM_FENCE flags, as an i64. One without it orders all memory.
+inline constexpr const char* kFenceFlags = "clscope.fences";
 
 /// The library gets its scratch space from functions with these names, which end in a size for each work-item.
 inline constexpr std::string_view kScratchPrefix = "__clscope_scratch";

@@ -62,6 +62,8 @@ struct MemoryObject {
   bool isRead = false;
   bool isWritten = false;
   bool isSampled = false;
+  /// Whether its contents may decide what the kernel touches, or whether two writes store equal values.
+  bool decidesRaces = false;
   uint32_t granule = 4;              ///< A power of two that divides the offset and the size of every access.
   uint32_t alignment = 1;            ///< The most that any access needs.
   std::vector<ObjectId> storedFrom;  ///< The objects whose contents reach this one through one store or copy.
@@ -72,6 +74,7 @@ struct MemoryObject {
   uint32_t readLimitField = 0;   ///< A U64: how many of the region's bytes can be read without asking the host.
   uint32_t writeLimitField = 0;  ///< The same for writing.
   uint32_t logSwitch = 0;        ///< On: accesses call hook::kLog.
+  uint32_t updateLogSwitch = 0;  ///< The same for the reads of updates, in place of logSwitch.
   uint32_t shadowSwitch = 0;     ///< On: accesses read and update the shadow, whose set bits stand for written ones.
   uint32_t shadowField = 0;      ///< The address of the shadow of offset 0. A local object's is in the group block.
 
@@ -121,6 +124,10 @@ struct Site {
   uint32_t alignment = 1;
   bool mayBeMisaligned = false;
   bool isConditional = false;  ///< A compare-and-swap, which logs whether it swapped instead of a value.
+  /// An update is a plain read and the write to the same bytes that always follows it, with no barrier or atomic
+  /// between them. Whatever races with one half races with the other.
+  bool isHalfOfUpdate = false;
+  uint8_t fences = 0;  ///< The memory that a fence orders.
   Scope scope = Scope::None;
   bool acquires = false;
   bool releases = false;
@@ -132,6 +139,10 @@ struct Site {
   bool reads() const { return !writes() || kind == SiteKind::Update; }
   bool writes() const { return kind == SiteKind::Write || kind == SiteKind::Update || kind == SiteKind::AsyncWrite; }
   bool isAsync() const { return kind == SiteKind::AsyncRead || kind == SiteKind::AsyncWrite; }
+  bool isReadOfUpdate() const { return isHalfOfUpdate && kind == SiteKind::Read; }
+  bool hasScopeOfGroup() const { return scope == Scope::SubGroup || scope == Scope::WorkGroup; }
+  /// Whether it is atomic towards every work-item that can reach local memory, or global memory.
+  bool isAtomicForAll(bool isLocal) const { return scope >= (isLocal ? Scope::WorkGroup : Scope::Device); }
 };
 
 inline constexpr unsigned kSiteBits = 18;
@@ -143,6 +154,7 @@ inline constexpr unsigned kMaxSubscripts = 3;
 /// CLK_LOCAL_MEM_FENCE, and CLK_GLOBAL_MEM_FENCE with CLK_IMAGE_MEM_FENCE.
 inline constexpr uint32_t kLocalFence = 1;
 inline constexpr uint32_t kGlobalFence = 2 | 4;
+constexpr uint32_t fenceFor(bool isLocal) { return isLocal ? kLocalFence : kGlobalFence; }
 
 /// An origin says in 64 bits where an unwritten value was read: the site, the object, and the offset's low half.
 inline constexpr unsigned kOriginObjectShift = 32;

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/builtins/builtins.h"
 #include "compiler/calls.h"
 #include "compiler/instrument/exposure.h"
 #include "compiler/instrument/memory_operations.h"
@@ -40,6 +41,9 @@ void reportFences(Emitter& emitter) {
   }
   for (FenceInst* fence : fences) {
     const SiteId id = emitter.addSite(SiteKind::Fence, fence->getDebugLoc());
+    const MDNode* flags = fence->getMetadata(kFenceFlags);
+    plan.sites[id].fences = flags == nullptr ? kLocalFence | kGlobalFence
+                                             : mdconst::extract<ConstantInt>(flags->getOperand(0))->getZExtValue();
     plan.sites[id].scope = scopeOf(*fence);
     plan.sites[id].acquires = isAcquireOrStronger(fence->getOrdering());
     plan.sites[id].releases = isReleaseOrStronger(fence->getOrdering());

@@ -9,6 +9,7 @@
 #include "compiler/instrument/memory_checks.h"
 #include "compiler/instrument/pattern_builder.h"
 #include "compiler/instrument/promotion.h"
+#include "compiler/instrument/updates.h"
 #include "compiler/instrument/value_checks.h"
 #include "compiler/passes.h"
 
@@ -31,6 +32,7 @@ void addChecks(Emitter& emitter, ObjectTable& objects) {
   emitter.plan().looksAtAddresses = llvm::any_of(llvm::instructions(entry), looksAtAddress);
 
   std::vector<MemoryOperation> operations = findMemoryOperations(emitter, objects);
+  findUpdates(emitter.plan(), operations);
   const LoopSites loops = findLoops(emitter);
   // The debugger can change any variable, which no proof survives.
   if (!isDebuggable) buildAccessPattern(emitter, operations, loops);

@@ -225,7 +225,8 @@ class MemoryChecker {
   void log(Builder& builder, const Access& access, function_ref<Value*(Builder&)> valueOf) {
     Value* isOn = access.place.choose(builder, builder.getFalse(), [&](ObjectId id) {
       MemoryObject& object = plan_.objects[id];
-      return object.isShared() ? emitter_.isOn(builder, object.logSwitch) : nullptr;
+      uint32_t& field = plan_.sites[access.site].isReadOfUpdate() ? object.updateLogSwitch : object.logSwitch;
+      return object.isShared() ? emitter_.isOn(builder, field) : nullptr;
     });
     if (isZero(isOn)) return;
     Builder inner(addConditionalBlock(builder, isOn));

@@ -46,6 +46,7 @@ class ValueChecker {
       wanted.push_back(instruction.getOperand(1));
     }
     for (const Demand& demand : demands_) wanted.push_back(demand.value);
+    markWhatDecidesRaces(operations, divisions);
 
     const ShadowValues shadows(emitter_, flow_, operations, wanted);
     for (MemoryOperation& operation : operations) setStoredShadow(operation, shadows);
@@ -54,6 +55,25 @@ class ValueChecker {
   }
 
  private:
+  void markWhatDecidesRaces(ArrayRef<MemoryOperation> operations, ArrayRef<Instruction*> divisions) const {
+    CheckPlan& plan = emitter_.plan();
+    // A second run also tells anew which work-items divide by zero.
+    SmallVector<const Value*> deciding(divisions);
+    for (const Demand& demand : demands_) {
+      if (demand.kind == SiteKind::Branch || demand.kind == SiteKind::Address || isa<AtomicCmpXchgInst>(demand.user)) {
+        deciding.push_back(demand.value);
+      }
+    }
+    for (const MemoryOperation& operation : operations) {
+      if (!operation.target) continue;
+      const Site& site = plan.sites[operation.target->site];
+      const bool isShared = any_of(site.objects, [&](ObjectId id) { return plan.objects[id].isShared(); });
+      const bool comparesValues = isShared && site.scope == Scope::None && !site.isHalfOfUpdate;
+      if (site.isConditional || comparesValues) deciding.push_back(operation.instruction);
+    }
+    for (const ObjectId id : flow_.inputsOf(deciding)) plan.objects[id].decidesRaces = true;
+  }
+
   void addDemands(const MemoryOperation& operation) {
     Instruction* user = operation.instruction;
     for (const Access* access : operation.accesses()) {

@@ -54,6 +54,7 @@ void ValueFlow::spread(const Value* value, const ObjectSet& sources) {
 void ValueFlow::noteStore(const MemoryOperation& operation, const Access& target) {
   const ObjectSet sources =
       operation.source ? variablesAmong(operation.source->place.candidates) : sources_.lookup(operation.storedValue());
+  if (!sources.empty()) sources_[operation.instruction] |= sources;
   for (const ObjectId object : target.place.candidates) {
     addAll(plan_.objects[object].storedFrom, sources);
     if (operation.isCopy()) addAll(plan_.objects[object].copiedFrom, sources);

@@ -11,7 +11,8 @@ class ValueFlow {
   ValueFlow(Emitter& emitter, llvm::ArrayRef<MemoryOperation> operations);
 
   bool dependsOnMemory(const llvm::Value* value) const { return sources_.contains(value); }
-  /// The objects that the value is loaded from, those that their contents were loaded from, and so on.
+  /// The objects that the value is loaded from, those that their contents were loaded from, and so on. A store
+  /// counts as the value that it stores.
   std::vector<ObjectId> inputsOf(llvm::ArrayRef<const llvm::Value*> values) const;
 
  private:

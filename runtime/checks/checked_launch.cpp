@@ -83,6 +83,8 @@ class SwitchBoard {
       const Storage* storage = object.storage;
       // Only kElsewhere and null buffers have a switch but no storage.
       set(object.plan->logSwitch, storage == nullptr ? objects_.roams() : storage->isLogged());
+      set(object.plan->updateLogSwitch,
+          storage != nullptr && storage->isLogged() && !(storage->isScreened() && storage->skipsReadsOfUpdates));
     }
     set(plan_.syncSwitch, state_.screensRaces || state_.detectsRaces);
   }

@@ -26,7 +26,8 @@ struct CheckedLaunch {
 
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
-  std::set<SiteId> excusedSites;  ///< Those that the screen passes over.
+  std::set<SiteId> excusedSites;            ///< Those that the screen passes over.
+  std::vector<WrittenRange> writtenRanges;  ///< Set if it may run again.
   bool screensRaces = false;
   bool detectsRaces = false;  ///< Exactly.
   /// Whether work-items run one at a time, in the interpreter's order.

@@ -277,15 +277,15 @@ class Describer {
     const WorkItem rival = workItemOf(range_, other.item);
     const bool isInGroup = rival.group == workItemOf(range_, problem_.at.item).group;
     const std::string who = otherSite.isAsync() ? "an" : isInGroup ? "another work-item's" : "another work-group's";
-    finding_.detail = problem_.fault == Fault::WrongFence ? "wrong-fence"
-                      : site().writes()                   ? "write-write"
-                                                          : "read-write";
+    finding_.detail = problem_.fault == Fault::WrongFence && isInGroup ? "wrong-fence"
+                      : site().writes()                                ? "write-write"
+                                                                       : "read-write";
     finding_.message = format("{} of {} races with {} {}", actionOf(site()),
                               partAt(object_, problem_.offset, std::max<uint64_t>(site().size, problem_.size)), who,
                               actionOf(otherSite));
     finding_.hint = hintForRace(otherSite, isInGroup);
     if (problem_.fault == Fault::WrongFence) {
-      finding_.message += format(": the barrier between them lacks {}", fenceName());
+      finding_.message += format(": the {} between them lacks {}", fencer(isInGroup), fenceName());
     }
     relate(otherSite.isAsync() ? "copied here" : "written here", otherSite.callPath.front(),
            otherSite.isAsync() ? std::nullopt : std::optional(rival));
@@ -293,7 +293,7 @@ class Describer {
 
   std::string hintForRace(const Site& other, bool isInGroup) const {
     const bool areAtomic = site().scope != compiler::Scope::None && other.scope != compiler::Scope::None;
-    if (problem_.fault == Fault::WrongFence) return format("add {} to the barrier's flags", fenceName());
+    if (problem_.fault == Fault::WrongFence) return format("add {} to the {}'s flags", fenceName(), fencer(isInGroup));
     if (areAtomic) return "the scope of an atomic must include both work-items; use memory_scope_device";
     if (isInGroup && (site().isAsync() || other.isAsync())) {
       return "put a barrier before an async copy, and wait_group_events after it";
@@ -345,6 +345,10 @@ class Describer {
   std::string part() const { return partAt(object_, problem_.offset, problem_.size); }
   std::string access() const { return format("{} of {}", actionOf(site()), part()); }
   const char* direction() const { return site().writes() ? "write" : "read"; }
+  const char* fencer(bool isInGroup) const {
+    if (!isInGroup || launch_.kernel.barriers.empty()) return "fence";
+    return launch_.plan.synchronises ? "barrier or fence" : "barrier";
+  }
   const char* fenceName() const {
     if (object_.image != nullptr) return "CLK_IMAGE_MEM_FENCE";
     return object_.plan->isLocal() ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";

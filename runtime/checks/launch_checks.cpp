@@ -6,7 +6,6 @@
 #include "runtime/checks/describe.h"
 #include "runtime/checks/group_items.h"
 #include "runtime/checks/group_monitor.h"
-#include "runtime/checks/races/choose_scrutiny.h"
 #include "runtime/launch/kernel_code.h"
 #include "runtime/launch/worker_pool.h"
 #include "support/terminal.h"
@@ -213,7 +212,7 @@ void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOu
 
 std::optional<LaunchCopy> LaunchChecks::copyForSecondRun() const {
   if (!state_->mayRunAgain()) return std::nullopt;
-  return LaunchCopy(state_->launch, writtenRangesOf(state_->objects));
+  return LaunchCopy(state_->launch, state_->writtenRanges);
 }
 
 std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> workers) const {

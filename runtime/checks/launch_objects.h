@@ -32,7 +32,9 @@ struct Storage {
   KnownRace knownRace = KnownRace::None;
   bool hasExcusedSites = false;
   bool hadUnsuppressedRace = false;
-  bool takesAnyFence = false;  ///< In the screen.
+  /// These two are for the screen.
+  bool takesAnyFence = false;
+  bool skipsReadsOfUpdates = false;
   /// These three are set if it is screened.
   bool hasPlainReads = false;
   bool hasPlainWrites = false;

@@ -41,11 +41,8 @@ bool mayRegroup(const compiler::PreparedKernel& kernel, const NDRange& range) {
   if (kernel.observesGroups || !kernel.checks) return !kernel.observesGroups;
   // Larger groups make the proof slower, so checked code is only spared those that cannot fill a vector.
   constexpr uint64_t kFewItems = 16;
-  const auto hasScopeOfGroup = [](const compiler::Site& site) {
-    return site.scope == compiler::Scope::SubGroup || site.scope == compiler::Scope::WorkGroup;
-  };
   return !kernel.options.debuggable && range.local[0] < kFewItems && volume(range.local) < 4 * kFewItems &&
-         std::ranges::none_of(kernel.checks->sites, hasScopeOfGroup);
+         std::ranges::none_of(kernel.checks->sites, &compiler::Site::hasScopeOfGroup);
 }
 
 }  // namespace

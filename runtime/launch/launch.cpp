@@ -29,7 +29,7 @@ class LaunchRunner {
     const RaceSearch search = isChecked ? experience.searchFor(launch_.range) : RaceSearch{};
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
     std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
-    runInTier(execution, launch_, search);
+    runInTier(execution, launch_, search, /*isFirstRun=*/true);
     if (before) settleDoubts(*execution, *before);
     LaunchResult result = execution->finish();
     if (isChecked) experience.noteLaunch(*execution);
@@ -46,7 +46,7 @@ class LaunchRunner {
   }
 
   /// Runs it in the tier that suits it. A start that is taken back makes the execution anew.
-  void runInTier(std::optional<Execution>& execution, const Launch& launch, const RaceSearch& search) {
+  void runInTier(std::optional<Execution>& execution, const Launch& launch, const RaceSearch& search, bool isFirstRun) {
     if (settings().engine == Engine::Interpreter) return runInterpreted(execution.value(), tiers_);
     // A profile should show the code that a long run would get.
     const bool mayInterpret = settings().engine == Engine::Auto && !settings().profile;
@@ -56,7 +56,6 @@ class LaunchRunner {
       execution.emplace(launch, tiers_.kernel(), search);
       choice = compiling([&] { return tiers_.choose(*execution, false); });
     }
-    const bool isFirstRun = &launch == &launch_;
     runCompiled(execution.value(), tiers_, choice, isFirstRun);
     if (isFirstRun) sample_.code = std::move(choice.code);
   }
@@ -74,7 +73,7 @@ class LaunchRunner {
       }
       const Launch copy = before.make(isLast);
       std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
-      runInTier(again, copy, *search);
+      runInTier(again, copy, *search, /*isFirstRun=*/false);
       again->earlyFindings().withdraw();
       first.checks()->adopt(*again->checks(), again->workerChecks());
       if (again->interrupted() && !first.interrupted()) {

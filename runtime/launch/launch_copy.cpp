@@ -36,7 +36,7 @@ LaunchCopy::LaunchCopy(const Launch& launch, std::vector<WrittenRange> ranges)
     : launch_(launch), ranges_(std::move(ranges)) {
   for (WrittenRange& range : ranges_) {
     range.begin -= range.begin % compiler::kBlockAlignment;
-    saved_.push_back(range.isRead ? copyOf(*range.allocation, range.begin, range.end - range.begin) : nullptr);
+    saved_.push_back(range.decidesRaces ? copyOf(*range.allocation, range.begin, range.end - range.begin) : nullptr);
   }
 }
 
@@ -48,7 +48,7 @@ Launch LaunchCopy::make(bool isLast) {
     const size_t size = range.end - range.begin;
     std::shared_ptr<Allocation> own = saved_[i];
     if (!own) {
-      own = std::make_shared<Allocation>(size, 0, HostStack(), /*willBeFilled=*/true);
+      own = std::make_shared<Allocation>(size, 0, HostStack());
       own->written().keepWritten();
     } else if (!isLast) {
       own = copyOf(*own, 0, size);

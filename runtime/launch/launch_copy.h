@@ -11,7 +11,7 @@ struct WrittenRange {
   std::shared_ptr<Allocation> allocation;
   size_t begin;
   size_t end;
-  bool isRead;  ///< Else what it holds cannot change what the launch does.
+  bool decidesRaces;  ///< Else zeros in its place give the same findings.
 };
 
 /// A launch as it was before it ran, so that it can run again without touching the program's memory.
@@ -26,7 +26,7 @@ class LaunchCopy {
  private:
   const Launch& launch_;
   std::vector<WrittenRange> ranges_;
-  std::vector<std::shared_ptr<Allocation>> saved_;  ///< By range; null where it is not read.
+  std::vector<std::shared_ptr<Allocation>> saved_;  ///< By range; null where zeros will do.
 };
 
 }  // namespace clscope::runtime

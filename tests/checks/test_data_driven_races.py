@@ -12,9 +12,13 @@ from checked_launches import only_when_checked
 
 pytestmark = [pytest.mark.kernel, only_when_checked]
 
-KERNEL_COUNT = int(os.environ.get("RANDOM_KERNELS", "60"))
+KERNEL_COUNT = int(os.environ.get("RANDOM_KERNELS", "80"))
 SIZES = {"char": 1, "short": 2, "int": 4, "int2": 8, "int4": 16}
-READ, WRITE, ATOMIC = range(3)
+READ, WRITE, ATOMIC, UPDATE = range(4)
+KINDS = [
+    [WRITE], [READ, WRITE], [READ, WRITE], [READ, WRITE, ATOMIC], [READ, ATOMIC], [UPDATE], [UPDATE, WRITE],
+    [UPDATE, READ, ATOMIC],
+]  # fmt: skip
 
 
 class TableKernel:
@@ -28,7 +32,7 @@ class TableKernel:
         self.items = self.local * self.rng.choice([1, 3, 3, many_groups])
         self.team = self.items if self.space == "global" else self.local
         self.types = self.rng.choice([["int"], ["int"], ["char"], ["int4"], ["int2", "int"], list(SIZES)])
-        self.kinds = self.rng.choice([[WRITE], [READ, WRITE], [READ, WRITE], [READ, WRITE, ATOMIC], [READ, ATOMIC]])
+        self.kinds = self.rng.choice(KINDS)
         self.order = self.arrays.permutation(self.team)
         self.length = 16 * (3 * self.team + 1)
         self.lines, self.tables, self.accesses, self.phase = [], [], [], 0
@@ -59,6 +63,7 @@ class TableKernel:
         action = {
             READ: f"sum += any({cell})",
             WRITE: f"{cell} = ({type_name}){value}",
+            UPDATE: f"{cell} = {cell} * ({type_name}){value}",
             ATOMIC: f"atomic_add(&{cell}, 1)",
         }[kind]
         self.lines.append(f"if (table[{row + 1} * n + i]) {action};")
@@ -94,7 +99,8 @@ class TableKernel:
             by_class[use[0], use[4] if use[0] == WRITE else 0].append(use)
         return any(
             a[3] != b[3] and (a[2] != b[2] or a[1] == b[1])
-            for some, others in itertools.combinations(by_class.values(), 2)
+            for some, others in itertools.combinations_with_replacement(by_class.values(), 2)
+            if some is not others or some[0][0] == UPDATE
             for a, b in itertools.product(some, others)
         )
 
@@ -152,6 +158,24 @@ def test_a_reported_race_does_not_hide_a_later_one(context, add, findings):
     assert len(findings()) == 1
     add(data, [0, 1, 2, 3], none, [1, -1, -1, -1])
     assert [finding["related"][0]["location"]["text"].split()[1] for finding in findings()] == ["(also[i]"]
+
+
+@pytest.mark.parametrize(
+    ("body", "races"),
+    [
+        ("int old = data[places[i]]; if (i == 0) data[places[i]] = old + 1;", True),
+        ("int old = data[places[i]]; barrier(CLK_GLOBAL_MEM_FENCE); data[places[i]] = 7 + 0 * old;", False),
+        ("int k = places[i], old = data[k]; k += 2 * i; data[k] = old + 1;", True),
+        ("int old, k = 0; do old = data[places[i] + i * k]; while (++k < 2); data[places[i] + i] = old;", True),
+        ("data[places[i] + i + 4] += 1; data[places[i]] = data[i + 4];", True),
+        ("data[places[i] + i + 8] += 1; data[places[i]] = data[i + 8] - i;", False),
+        ("data[places[i] + i + 8] += 1; data[data[i + 8] - 9] = i;", False),
+    ],
+)
+def test_updates_in_place_hide_no_race_and_invent_none(context, queue, findings, body, races):
+    source = f"kernel void k(global int *data, global const int *places) {{ int i = get_global_id(0); {body} }}"
+    cl.Program(context, source).build().k(queue, (4,), (4,), filled(context, range(12)), filled(context, [0] * 4))
+    assert {finding["kind"] for finding in findings()} == ({"data-race"} if races else set())
 
 
 def test_a_race_is_found_where_stored_addresses_give_the_places(context, queue, findings):

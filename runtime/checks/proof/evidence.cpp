@@ -339,7 +339,7 @@ void BoxEvidence::record(LaneAccess access, bool isInside, const Intervals& open
 
 Touch BoxEvidence::touchOf(const LaneAccess& access, const Storage& storage) {
   const Site& site = access.site;
-  if (site.scope >= (storage.isLocal ? compiler::Scope::WorkGroup : compiler::Scope::Device)) return Touch::Atomic;
+  if (site.isAtomicForAll(storage.isLocal)) return Touch::Atomic;
   if (!site.writes()) return Touch::Read;
   // Stores that are aligned to their size overlap wholly or not at all. A footprint needs its certain writes as such.
   if (!access.constant || site.alignment < site.size || (access.isCertain && wantsFootprint_[storage.index])) {

@@ -20,6 +20,23 @@ void forEachStorage(const CheckedLaunch& launch, auto visit) {
   }
 }
 
+std::vector<WrittenRange> writtenRangesOf(const LaunchObjects& objects) {
+  std::vector<WrittenRange> ranges;
+  for (const Storage& storage : objects.storages()) {
+    if (!storage.allocation || !storage.isWritten) continue;
+    WrittenRange& range = ranges.emplace_back(storage.allocation, SIZE_MAX, 0, false);
+    for (const LaunchObject& object : objects.planned()) {
+      if (object.storage != &storage) continue;
+      range.begin = std::min<size_t>(range.begin, object.storageOffset);
+      range.end = std::max<size_t>(range.end, object.storageOffset + object.size);
+      const bool readsUnwritten =
+          object.plan->isRead && !storage.allocation->written().isWritten(object.storageOffset, object.size);
+      range.decidesRaces |= object.plan->decidesRaces || readsUnwritten;
+    }
+  }
+  return ranges;
+}
+
 /// The screen's doubts take a second run on a copy of the memory, which the kernel must not be able to tell from the
 /// original.
 bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
@@ -31,17 +48,34 @@ bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
   };
   if (launch.objects.roams() || std::ranges::any_of(launch.objects.planned(), isTied)) return false;
   uint64_t bytes = 0;
-  for (const WrittenRange& range : writtenRangesOf(launch.objects)) bytes += range.isRead ? range.end - range.begin : 0;
+  for (const WrittenRange& range : launch.writtenRanges) bytes += range.decidesRaces ? range.end - range.begin : 0;
   return bytes <= mostCopiedBytes;
+}
+
+/// Up to Scrutiny::Screen any two writes raise a doubt, so the write of an update can stand for its read.
+void skipReadsOfUpdates(CheckedLaunch& launch) {
+  const std::span<const LaunchObject> objects = launch.objects.planned();
+  // The compiler takes what it sees no write to for constant.
+  const auto changesUnseen = [](const LaunchObject& object) {
+    return object.plan->decidesRaces && !object.plan->isWritten && object.storage && object.storage->isWritten;
+  };
+  if (std::ranges::any_of(objects, changesUnseen)) return;
+  for (Storage& storage : launch.objects.storages()) {
+    const auto refusesWrites = [&](const LaunchObject& object) {
+      return object.storage == &storage && object.plan->isWritten && object.writeLimit != object.size;
+    };
+    storage.skipsReadsOfUpdates = storage.isScreened() && storage.scrutiny <= Scrutiny::Screen &&
+                                  !storage.hasExcusedSites && std::ranges::none_of(objects, refusesWrites);
+  }
 }
 
 void noteKindsOfAccess(const CheckedLaunch& launch) {
   forEachStorage(launch, [&](SiteId id, const Site& site, Storage& storage) {
-    if (launch.excusedSites.contains(id)) return;
+    if (launch.excusedSites.contains(id) || (storage.skipsReadsOfUpdates && site.isReadOfUpdate())) return;
     const bool isAtomic = site.scope != Scope::None;
     (isAtomic ? storage.hasAtomics : site.writes() ? storage.hasPlainWrites : storage.hasPlainReads) = true;
     // The screen knows neither events nor scopes.
-    const bool isNarrow = isAtomic && site.scope < (storage.isLocal ? Scope::WorkGroup : Scope::Device);
+    const bool isNarrow = isAtomic && !site.isAtomicForAll(storage.isLocal);
     if (storage.isScreened() && (site.isAsync() || isNarrow)) storage.scrutiny = Scrutiny::Exact;
     const bool isPlainOutput = site.kind == compiler::SiteKind::Write && !isAtomic && !storage.isLocal;
     if (storage.scrutiny == Scrutiny::ScreenOnce && !isPlainOutput) storage.scrutiny = Scrutiny::Screen;
@@ -57,10 +91,12 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
     storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
+    launch.writtenRanges = writtenRangesOf(launch.objects);
     const bool mayScreen = canRunAgain(launch, search.mostCopiedBytes);
     for (Storage& storage : storages) {
       if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
     }
+    skipReadsOfUpdates(launch);
     noteKindsOfAccess(launch);
     for (Storage& storage : storages) {
       const bool mayRace =
@@ -90,20 +126,6 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
       storage.races.reserve(storage.cellCount());
     }
   }
-}
-
-std::vector<WrittenRange> writtenRangesOf(const LaunchObjects& objects) {
-  std::vector<WrittenRange> ranges;
-  for (const Storage& storage : objects.storages()) {
-    if (!storage.allocation || !storage.isWritten) continue;
-    WrittenRange& range = ranges.emplace_back(storage.allocation, SIZE_MAX, 0, storage.isRead);
-    for (const LaunchObject& object : objects.planned()) {
-      if (object.storage != &storage) continue;
-      range.begin = std::min<size_t>(range.begin, object.storageOffset);
-      range.end = std::max<size_t>(range.end, object.storageOffset + object.size);
-    }
-  }
-  return ranges;
 }
 
 }  // namespace clscope::runtime

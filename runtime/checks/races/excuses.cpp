@@ -66,9 +66,9 @@ class Excuser {
   }
 
   bool isSilent(SiteId one, SiteId other) const {
-    return !mayRace(one, other) ||
-           (wouldBeSilent(findingFor(one, other, Fault::Race)) &&
-            (launch_.kernel.barriers.empty() || wouldBeSilent(findingFor(one, other, Fault::WrongFence))));
+    const bool hasFences = !launch_.kernel.barriers.empty() || launch_.plan.synchronises;
+    return !mayRace(one, other) || (wouldBeSilent(findingFor(one, other, Fault::Race)) &&
+                                    (!hasFences || wouldBeSilent(findingFor(one, other, Fault::WrongFence))));
   }
 
   bool isSilent(SiteId one) const {

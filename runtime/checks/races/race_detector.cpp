@@ -22,9 +22,8 @@ Role roleOf(const Site& site, const Touching& touching) {
 }
 
 bool hasNarrowAtomics(const compiler::CheckPlan& plan) {
-  return std::ranges::any_of(plan.sites, [](const Site& site) {
-    return site.kind != SiteKind::Fence && (site.scope == Scope::SubGroup || site.scope == Scope::WorkGroup);
-  });
+  return std::ranges::any_of(plan.sites,
+                             [](const Site& site) { return site.kind != SiteKind::Fence && site.hasScopeOfGroup(); });
 }
 
 /// Sorts by a small key, keeping the order of equal ones.
@@ -73,13 +72,29 @@ RaceDetector::RaceDetector(const compiler::CheckPlan& plan, const LaunchObjects&
       problems_(problems),
       subGroupBarriers_(subGroupOf(volume(range.local)) + 1) {}
 
+void RaceDetector::startOrders() {
+  orders_.assign(1, SyncOrder(compiler::kLocalFence | compiler::kGlobalFence));
+  for (const bool isLocal : {false, true}) {
+    const uint32_t flag = compiler::fenceFor(isLocal);
+    const auto lacksFlag = [&](const Site& site) { return site.kind == SiteKind::Fence && (site.fences & flag) == 0; };
+    const auto isWatched = [&](const LaunchObject& object) {
+      const bool hasShadow = object.storage != nullptr && object.storage->scrutiny == Scrutiny::Exact;
+      return object.plan->isLocal() == isLocal && (hasShadow || objects_.roams());
+    };
+    const bool needsOwn =
+        std::ranges::any_of(plan_.sites, lacksFlag) && std::ranges::any_of(objects_.planned(), isWatched);
+    orderOf_[isLocal ? 1 : 0] = needsOwn ? orders_.size() : 0;
+    if (needsOwn) orders_.emplace_back(flag);
+  }
+}
+
 void RaceDetector::beginGroup(const Size3& group) {
   local_.clear();
   if (!isInOrder_ || time_ == 0 || time_ > kLateTime) {
     global_.clear();
     groups_.clear();
     time_ = 0;
-    if (isInOrder_ && plan_.synchronises) sync_.emplace();
+    if (isInOrder_ && plan_.synchronises) startOrders();
   }
   groups_.push_back({++time_, group});
   barriers_ = {};
@@ -91,7 +106,7 @@ void RaceDetector::beginGroup(const Size3& group) {
   for (auto row = itemIds_.begin(); row != itemIds_.end(); row += static_cast<ptrdiff_t>(size[0])) {
     std::iota(row, row + static_cast<ptrdiff_t>(size[0]), globalLinearId(range_, group, row - itemIds_.begin()));
   }
-  if (sync_) sync_->beginGroup(time_, itemIds_.size());
+  for (SyncOrder& order : orders_) order.beginGroup(time_, itemIds_.size());
 }
 
 void RaceDetector::endGroup(bool isComplete) {
@@ -105,7 +120,7 @@ void RaceDetector::barrier(uint32_t fences) {
   judgeLog();
   if ((fences & compiler::kLocalFence) != 0 && pendingCopies_.empty()) local_.clear();
   barriers_.pass(++time_, fences);
-  if (sync_) sync_->barrier(time_, fences);
+  for (SyncOrder& order : orders_) order.barrier(time_, fences);
 }
 
 void RaceDetector::subGroupBarrier(uint32_t item, uint32_t fences) {
@@ -114,7 +129,8 @@ void RaceDetector::subGroupBarrier(uint32_t item, uint32_t fences) {
 }
 
 void RaceDetector::fence(uint32_t item, SiteId site) {
-  if (sync_) sync_->fence(++time_, item, plan_.sites[site]);
+  if (!orders_.empty()) ++time_;
+  for (SyncOrder& order : orders_) order.fence(time_, item, plan_.sites[site]);
 }
 
 void RaceDetector::beginAsyncCopy(uint64_t event) {
@@ -160,14 +176,16 @@ void RaceDetector::judge(const Touching& touching) {
   Storage* storage = touching.storage;
   if (storage == nullptr) {
     subGroupBarriers_[subGroupOf(touching.item)].pass(++time_, touching.value);
-    if (sync_) sync_->subGroupBarrier(touching.item, 1U << subGroupShift_);
+    for (SyncOrder& order : orders_) order.subGroupBarrier(touching.item, 1U << subGroupShift_);
     return;
   }
   const Site& site = plan_.sites[touching.site];
   const Role role = roleOf(site, touching);
-  const bool synchronises = sync_ && isAtomic(role);
+  const bool synchronises = !orders_.empty() && isAtomic(role);
   const SyncOrder::Address address{storage->index, touching.position};
-  if (synchronises && site.kind != SiteKind::Write) sync_->atomicRead(touching.item, site, address);
+  if (synchronises && site.kind != SiteKind::Write) {
+    for (SyncOrder& order : orders_) order.atomicRead(touching.item, site, address);
+  }
 
   GroupShadow& shadow = storage->isLocal ? local_ : global_;
   const unsigned shift = storage->cellShift;
@@ -178,7 +196,9 @@ void RaceDetector::judge(const Touching& touching) {
     judgeCell({shadow, shadow.blockAt(*storage, cell / kBlockCells), static_cast<unsigned>(cell % kBlockCells)}, role,
               {time_, touching.item, touching.site}, value & ((uint64_t{1} << cellBits) - 1));
   }
-  if (synchronises && isWrite(role)) sync_->atomicWrite(++time_, touching.item, site, address);
+  if (!synchronises || !isWrite(role)) return;
+  ++time_;
+  for (SyncOrder& order : orders_) order.atomicWrite(time_, touching.item, site, address);
 }
 
 void RaceDetector::judgeCell(const Cell& cell, Role role, Stamp now, uint32_t value) {
@@ -201,7 +221,20 @@ bool RaceDetector::isRace(const Cell& cell, Role earlierRole, Stamp earlier, Rol
   if (!conflict(earlierRole, role) && (!hasNarrowAtomics_ || isInScope(earlier, now))) return false;
   if (isOrdered(earlier, now.item, cell.block.storage->isLocal)) return false;
   if (earlierRole != Role::Write || role != Role::Write) return true;
-  return (cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value;
+  const bool differs =
+      (cell.block.isMixed >> cell.index & 1) != 0 || cell.shadow.value(cell.block, cell.index) != value;
+  return differs && !isLostUpdate(cell, earlier, now);
+}
+
+/// Whether one of two racing writers has read the cell, and so raced already. It is the same bug.
+bool RaceDetector::isLostUpdate(const Cell& cell, Stamp earlier, Stamp now) const {
+  for (unsigned slot = 0; slot < GroupShadow::kSlots; ++slot) {
+    const Stamp read = cell.shadow.stamp(cell.block, indexOf(Role::Read), slot, cell.index);
+    if (read.time == 0) break;
+    if (read.item == now.item && read.time >= std::max(earlier.time, groups_.back().time)) return true;
+    if (read.item == earlier.item && !isOrdered(read, now.item, cell.block.storage->isLocal)) return true;
+  }
+  return false;
 }
 
 void RaceDetector::remember(const Cell& cell, Role role, Stamp now, uint32_t value) {
@@ -232,16 +265,20 @@ bool RaceDetector::isFenced(Stamp earlier, uint32_t item, bool isLocal) const {
 }
 
 bool RaceDetector::isOrdered(Stamp earlier, uint32_t item, bool isLocal) const {
-  if (earlier.time < groups_.back().time) {
-    return sync_ && sync_->isOrdered(earlier, (groupAt(earlier.time) + 1)->time, item);
-  }
+  const size_t order = orderOf_[isLocal ? 1 : 0];
+  if (earlier.time < groups_.back().time) return isReleased(earlier, item, order);
   if (earlier.item == Stamp::kCopier) {
     const bool isSameCopy = item == Stamp::kCopier && earlier.time == time_;
     return isSameCopy ||
            std::ranges::none_of(pendingCopies_, [&](const auto& copy) { return copy.first == earlier.time; });
   }
-  return earlier.item == item || isFenced(earlier, item, isLocal) ||
-         (sync_ && sync_->isOrdered(earlier, UINT32_MAX, item));
+  return earlier.item == item || isFenced(earlier, item, isLocal) || isReleased(earlier, item, order);
+}
+
+bool RaceDetector::isReleased(Stamp earlier, uint32_t item, size_t order) const {
+  if (orders_.empty()) return false;
+  const uint32_t groupEnd = earlier.time < groups_.back().time ? (groupAt(earlier.time) + 1)->time : UINT32_MAX;
+  return orders_[order].isOrdered(earlier, groupEnd, item);
 }
 
 bool RaceDetector::isInScope(Stamp earlier, Stamp now) const {
@@ -261,6 +298,7 @@ void RaceDetector::report(const Cell& cell, Stamp earlier, Stamp now) {
         std::max(barriers_.any, sharesSubGroup ? subGroupBarriers_[subGroupOf(now.item)].any : 0);
     if (earlier.time < lastBarrier) problem.fault = Fault::WrongFence;
   }
+  if (earlier.item != Stamp::kCopier && isReleased(earlier, now.item, 0)) problem.fault = Fault::WrongFence;
   const bool isAtEarlier = isInGroup && problem.at.item == earlierParty.item && problem.at.site == earlier.site;
   const uint32_t item = isAtEarlier ? earlier.item : now.item;
   problems_.add(problem, item == Stamp::kCopier ? 0 : item);

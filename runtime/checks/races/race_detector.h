@@ -66,14 +66,17 @@ class RaceDetector {
     unsigned index;
   };
 
+  void startOrders();
   void judgeLog();
   void sortLog();
   void judge(const Touching& touching);
   void judgeCell(const Cell& cell, Role role, Stamp now, uint32_t value);
   void remember(const Cell& cell, Role role, Stamp now, uint32_t value);
   bool isRace(const Cell& cell, Role earlierRole, Stamp earlier, Role role, Stamp now, uint32_t value) const;
+  bool isLostUpdate(const Cell& cell, Stamp earlier, Stamp now) const;
   bool isFenced(Stamp earlier, uint32_t item, bool isLocal) const;
   bool isOrdered(Stamp earlier, uint32_t item, bool isLocal) const;
+  bool isReleased(Stamp earlier, uint32_t item, size_t order) const;
   bool isInScope(Stamp earlier, Stamp now) const;
   void report(const Cell& cell, Stamp earlier, Stamp now);
   void handOverGroup();
@@ -101,7 +104,10 @@ class RaceDetector {
   Barriers barriers_;
   std::vector<Barriers> subGroupBarriers_;
   std::vector<std::pair<uint32_t, uint64_t>> pendingCopies_;  ///< The time and the event of each.
-  std::optional<SyncOrder> sync_;
+  /// Empty unless the launch synchronises. The first takes a fence with any flags, and serves global or local memory
+  /// too if no fence lacks its flag.
+  std::vector<SyncOrder> orders_;
+  std::array<size_t, 2> orderOf_{};  ///< Of global and of local memory.
 };
 
 /// A race as it is reported: at the read if there is one, else at the later of the two sites.

@@ -173,8 +173,7 @@ void RaceScreen::beginGroup(uint64_t accessesSoFar) {
 
 void RaceScreen::barrier(uint32_t fences) {
   for (Shadow& shadow : shadows_) {
-    const uint32_t needed = shadow.storage->isLocal ? compiler::kLocalFence : compiler::kGlobalFence;
-    if ((fences & needed) != 0 || shadow.storage->takesAnyFence) advance(shadow);
+    if ((fences & compiler::fenceFor(shadow.storage->isLocal)) != 0 || shadow.storage->takesAnyFence) advance(shadow);
   }
 }
 

@@ -68,6 +68,7 @@ void SyncOrder::subGroupBarrier(uint32_t firstItem, uint32_t itemCount) {
 }
 
 void SyncOrder::fence(uint32_t time, uint32_t item, const compiler::Site& site) {
+  if ((site.fences & fences_) == 0) return;
   Item& state = items_[item];
   if (site.acquires) state.known.learn(state.glimpsed);
   if (!site.releases) return;

@@ -20,6 +20,9 @@ class SyncOrder {
     uint64_t position;
   };
 
+  /// Only fences with one of these flags count.
+  explicit SyncOrder(uint32_t fences) : fences_(fences) {}
+
   void beginGroup(uint32_t time, size_t itemCount);
   /// `time` is later than every access before the barrier.
   void barrier(uint32_t time, uint32_t fences);
@@ -77,6 +80,7 @@ class SyncOrder {
 
   void publish(const Release& release);
 
+  uint32_t fences_;
   uint32_t groupStart_ = 0;
   uint32_t lastBarrier_ = 0;
   /// The last barrier that followed a release fence of the device's scope: any work-item's atomic completes that fence.

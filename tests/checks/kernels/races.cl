@@ -235,6 +235,51 @@ kernel void last_group_sums_up(global int *partial, global int *tickets, global 
   if (is_last) out[get_local_id(0)] = partial[get_local_id(0) % 4];
 }
 
+// run: 32, 8, ints(4), zeros(1), ints(8)
+kernel void released_with_the_local_fence(global int *partial, global int *tickets, global int *out) {
+  local bool is_last;
+  if (get_local_id(0) == 0) {
+    partial[get_group_id(0)] = 1;
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    is_last = atomic_inc(tickets) == get_num_groups(0) - 1;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (is_last) *out = partial[0] * 0;  // data-race: the fence between them lacks CLK_GLOBAL_MEM_FENCE
+}
+
+// run: 8, 8, zeros(1), ints(1)
+kernel void local_memory_acquired_with_the_global_fence(global int *tickets, global int *out) {
+  local int slots[8];
+  slots[get_local_id(0)] = 1;
+  write_mem_fence(CLK_LOCAL_MEM_FENCE);
+  if (atomic_inc(tickets) < 7) return;
+  read_mem_fence(CLK_GLOBAL_MEM_FENCE);
+  for (int k = 0; k < 8; k++) *out = slots[k];  // data-race: the fence between them lacks CLK_LOCAL_MEM_FENCE
+}
+
+// run: 8, 8, zeros(1), ints(8), ints(1)
+kernel void a_fence_for_each_memory(global int *tickets, global int *cells, global int *out) {
+  local int slots[8];
+  slots[get_local_id(0)] = cells[get_local_id(0)] = 1;
+  mem_fence(CLK_LOCAL_MEM_FENCE);
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (atomic_inc(tickets) < 7) return;
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  for (int k = 0; k < 8; k++) *out = slots[k] + cells[k];
+}
+
+// run: 64, 16, zeros(1)
+kernel void lost_update_on_two_lines(global int *total) {
+  int old = *total;  // data-race: read of total[0]
+  *total = old + 1;
+}
+
+// run: 64, 16, zeros(1)
+kernel void unguarded_maximum_on_two_lines(global int *most) {
+  if (get_global_id(0) > *most)  // data-race: read of most[0]
+    *most = get_global_id(0);
+}
+
 // run: 8, 4, ints(8), zeros(1), ints(1)
 kernel void written_after_the_release(global int *partial, global atomic_int *tickets, global int *out) {
   int ticket = atomic_fetch_add(tickets, 1);
