@@ -13,10 +13,12 @@ ScreenPages::ScreenPages(const Storage& storage) : storage_(&storage), table_(st
   for (size_t plane = 0; plane < PlaneCount; ++plane) {
     starts_[plane] = wanted[plane] ? static_cast<int>(std::exchange(pageTags_, pageTags_ + kCells)) : -1;
   }
-  for (size_t own = 0; own < planes_.size(); ++own) {
-    const auto [fewer, more] = std::minmax(starts_[(own + 1) % planes_.size()], starts_[(own + 2) % planes_.size()]);
-    planes_[own] = {starts_[own], {more, fewer}};
-  }
+}
+
+ScreenPages::Planes ScreenPages::planesFor(Plane own) const {
+  constexpr size_t kKinds = Atomic + 1;
+  const auto [fewer, more] = std::minmax(starts_[(own + 1) % kKinds], starts_[(own + 2) % kKinds]);
+  return {starts_[own], {more, fewer}, starts_[Mixed], starts_[Values]};
 }
 
 ScreenPages::Tag* ScreenPages::add(uint64_t number) {
@@ -37,7 +39,7 @@ ScreenPages::Tag* ScreenPages::add(uint64_t number) {
 void ScreenPages::flush() {
   for (const uint64_t number : numbers_) {
     const Tag* page = spare_.emplace_back(std::exchange(table_[number], nullptr));
-    const auto plane = [&](Plane which) { return has(which) ? page + startOf(which) : nullptr; };
+    const auto plane = [&](Plane which) { return has(which) ? page + starts_[which] : nullptr; };
     if (storage_->isLocal) continue;
     storage_->summary->add(number, {plane(Read), plane(Written), plane(Atomic), plane(Mixed), plane(Values)});
   }

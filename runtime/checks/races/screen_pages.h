@@ -22,23 +22,30 @@ class ScreenPages {
   struct Planes {
     int own = -1;
     std::array<int, 2> others{-1, -1};
+    int mixed = -1;
+    int values = -1;
+  };
+
+  /// Finds cells. It is small, so that a loop can keep it in registers.
+  struct Table {
+    Tag* const* pages;
+    ScreenPages* owner;
+
+    /// The cell's address in the first plane. A plane's start is added to it.
+    [[gnu::always_inline]] Tag* at(uint64_t cell) const {
+      Tag* page = pages[cell / kCells];
+      if (page == nullptr) [[unlikely]] {
+        page = owner->add(cell / kCells);
+      }
+      return page + cell % kCells;
+    }
   };
 
   explicit ScreenPages(const Storage& storage);
 
   bool has(Plane plane) const { return starts_[plane] >= 0; }
-  /// Add it to the address of a cell in the first plane.
-  ptrdiff_t startOf(Plane plane) const { return starts_[plane]; }
-  const Planes& planesFor(Plane own) const { return planes_[own]; }
-
-  /// The cell's address in the first plane.
-  Tag* at(uint64_t cell) {
-    Tag* page = table_[cell / kCells];
-    if (page == nullptr) [[unlikely]] {
-      page = add(cell / kCells);
-    }
-    return page + cell % kCells;
-  }
+  Planes planesFor(Plane own) const;
+  Table table() { return {&table_[0], this}; }
 
   bool outgrowsCache() const { return pageCount() * pageBytes() > size_t{1} << 20; }
   void prefetch(uint64_t cell) const {
@@ -53,11 +60,10 @@ class ScreenPages {
   void flush();
 
  private:
-  Tag* add(uint64_t number);
+  [[gnu::cold]] Tag* add(uint64_t number);
 
   const Storage* storage_ = nullptr;
   std::array<int, PlaneCount> starts_{};
-  std::array<Planes, Atomic + 1> planes_;
   size_t pageTags_ = 0;
   SparseArray<Tag*> table_;
   std::vector<uint64_t> numbers_;  ///< Of the pages in the table.

@@ -17,81 +17,85 @@ namespace clscope::runtime {
 /// The tags that the present phase of one address space gives out follow `phase`, which itself stands for several
 /// work-items. Those from `group` up to it are ordered before the present, and lower ones are other groups'.
 struct ScreenClock {
-  ScreenPages::Tag group = 0;
+  ScreenPages::Tag group = 1;
   ScreenPages::Tag phase = 1;
 
   ScreenPages::Tag tagOf(uint32_t item) const { return phase + 1 + item; }
 };
 
-/// For Scrutiny::ScreenOnce, whose pages hold a bit for each cell. Gives whether any of these was written before.
-[[gnu::always_inline]] inline bool markWritten(ScreenPages& pages, uint64_t first, uint64_t end) {
-  constexpr unsigned kBits = ScreenSummary::kWordBits;
-  bool isRepeated = false;
-  while (first < end) {
-    const auto count = static_cast<unsigned>(std::min<uint64_t>(end - first, kBits - first % kBits));
-    const ScreenPages::Tag bits = ~0U >> (kBits - count) << first % kBits;
-    ScreenPages::Tag& word = *pages.at(first / kBits);
-    isRepeated |= (word & bits) != 0;
-    word |= bits;
-    first += count;
-  }
-  return isRepeated;
-}
-
-/// Leaves one site's tags, and notes what they meet. `Tags` is one tag or a vector of them.
+/// The earlier tags that some accesses have met, without a branch for each. `Tags` is one tag or a vector of them.
 template <typename Tags>
+class Encounters {
+ public:
+  [[gnu::always_inline]] void add(Tags earlier, Tags self) {
+    // 0, which is nobody, wraps around.
+    lowest_ = lower(lowest_, earlier - 1);
+    highest_ = higher(highest_, earlier == self ? Tags{} : earlier);
+  }
+
+  [[gnu::always_inline]] bool hasOtherGroup(ScreenClock clock) const { return any(lowest_ < clock.group - 1); }
+  [[gnu::always_inline]] bool hasRival(ScreenClock clock) const {
+    return any((lowest_ < clock.group - 1) | (highest_ >= clock.phase));
+  }
+
+ private:
+  [[gnu::always_inline]] static Tags lower(Tags a, Tags b) { return a < b ? a : b; }
+  [[gnu::always_inline]] static Tags higher(Tags a, Tags b) { return a < b ? b : a; }
+
+  [[gnu::always_inline]] static bool any(auto mask) {
+    if constexpr (std::is_integral_v<Tags>) {
+      return mask != 0;
+    } else {
+      return __builtin_reduce_or(mask) != 0;
+    }
+  }
+
+  Tags lowest_ = ~Tags{};
+  Tags highest_{};
+};
+
+/// Leaves one site's tags, and notes what they meet.
+template <typename Tags, bool Writes, unsigned OtherPlanes>
 class Tagger {
  public:
   using Tag = ScreenPages::Tag;
-  using Plane = ScreenPages::Plane;
   using Mask = decltype(Tags{} == Tags{});
 
-  [[gnu::always_inline]] Tagger(ScreenClock clock, const ScreenPages& pages, Plane own)
-      : clock_(clock), planes_(pages.planesFor(own)), writes_(own == Plane::Written) {}
+  [[gnu::always_inline]] Tagger(ScreenClock clock, ScreenPages::Planes planes) : clock_(clock), planes_(planes) {}
 
-  /// `cells` is what ScreenPages::at gives.
+  /// `cells` is what ScreenPages::Table::at gives.
   [[gnu::always_inline]] void touch(Tag* cells, Tags self, Mask isActive) {
-    checkOtherPlanes(cells, self, isActive);
+    meetOtherPlanes(cells, self, isActive);
     const Tags earlier = load(cells + planes_.own);
-    const Mask meetsOwnKind = isRival(earlier, self) & isActive;
-    note(ownRival_, earlier, meetsOwnKind);
-    // Another group's tag stays, since it is a rival to all that this worker will run.
-    const Tags several = lower(earlier, Tags{} + clock_.phase);
-    const Tags later = meetsOwnKind ? several : (isActive ? self : earlier);
+    if constexpr (Writes) writers_.add(isActive ? earlier : Tags{}, self);
+    // A writer that has a rival raises a doubt, after which it does not matter whose tag stays.
+    const Tags later = isActive ? (Writes ? self : joined(earlier, self)) : earlier;
     std::memcpy(cells + planes_.own, &later, sizeof later);
   }
 
   /// For a write of one cell, in a storage that keeps values.
-  void write(Tag* cell, Tag self, Tag value, const ScreenPages& pages) {
-    const Tag writer = cell[planes_.own];
-    Tag& mixed = cell[pages.startOf(Plane::Mixed)];
-    if (writer >= clock_.group && writer < clock_.phase) {
-      mixed &= ~kMixedSinceBarrier;
-    }
-    if (std::exchange(cell[pages.startOf(Plane::Values)], value) != value && writer != 0) {
-      mixed |= kEverMixed | (writer < clock_.phase ? 0 : kMixedSinceBarrier);
-    }
-    touch(cell, self, true);
+  [[gnu::always_inline]] void write(Tag* cell, Tag self, Tag value) {
+    meetOtherPlanes(cell, self, true);
+    const Tag writer = std::exchange(cell[planes_.own], joined(cell[planes_.own], self));
+    Tag& mixed = cell[planes_.mixed];
+    const bool differs = (std::exchange(cell[planes_.values], value) != value) & (writer != 0);
+    if (!differs && mixed == 0) return;
+    if (writer >= clock_.group && writer < clock_.phase) mixed &= kEverMixed;
+    if (differs) mixed |= kEverMixed | (writer < clock_.phase ? 0 : kMixedSinceBarrier);
     // No barrier hides an overwritten value from another group.
-    note(conflict_, std::exchange(ownRival_, kNobody),
-         (mixed & (writer < clock_.group ? kEverMixed : kMixedSinceBarrier)) != 0);
+    if ((mixed & (writer < clock_.group ? kEverMixed : kMixedSinceBarrier)) != 0) conflicts_.add(writer, self);
   }
 
   [[gnu::always_inline]] Doubt doubt() const {
-    const Tags rivals = writes_ ? lower(conflict_, ownRival_) : conflict_;
-    if (!any(rivals != kNobody)) return {};
-    return {any(conflict_ != kNobody) ? Scrutiny::Exact : Scrutiny::ScreenValues, any(rivals < clock_.group)};
+    const bool conflicts = conflicts_.hasRival(clock_);
+    if (!conflicts && !writers_.hasRival(clock_)) return {};
+    return {conflicts ? Scrutiny::Exact : Scrutiny::ScreenValues,
+            conflicts_.hasOtherGroup(clock_) || writers_.hasOtherGroup(clock_)};
   }
 
  private:
-  static constexpr Tag kNobody = ~Tag{0};
   static constexpr Tag kEverMixed = 1;
   static constexpr Tag kMixedSinceBarrier = 2;
-
-  [[gnu::always_inline]] static Tags lower(Tags a, Tags b) { return a < b ? a : b; }
-  [[gnu::always_inline]] static void note(Tags& lowest, Tags rival, Mask counts) {
-    lowest = lower(lowest, counts ? rival : Tags{} + kNobody);
-  }
 
   [[gnu::always_inline]] static Tags load(const Tag* cells) {
     Tags tags;
@@ -99,35 +103,22 @@ class Tagger {
     return tags;
   }
 
-  [[gnu::always_inline]] static bool any(Mask mask) {
-    if constexpr (std::is_same_v<Mask, bool>) {
-      return mask;
-    } else {
-      return __builtin_reduce_or(mask) != 0;
-    }
+  /// The tag for an earlier access and this one together. Another group's stays, since it is a rival to all that this
+  /// worker will run.
+  [[gnu::always_inline]] Tags joined(Tags earlier, Tags self) const {
+    const Tags inGroup = (earlier == self ? Tags{} : earlier) < clock_.phase ? self : Tags{} + clock_.phase;
+    return earlier - 1 < clock_.group - 1 ? earlier : inGroup;
   }
 
-  /// Whether nothing orders an earlier access before the one of `self`.
-  [[gnu::always_inline]] Mask isRival(Tags earlier, Tags self) const {
-    const Mask isOthers = (earlier != 0) & (earlier != self);
-    return isOthers & (earlier - clock_.group >= clock_.phase - clock_.group);
-  }
-
-  [[gnu::always_inline]] void checkOtherPlanes(const Tag* cells, Tags self, Mask isActive) {
-#pragma unroll
-    for (const int plane : planes_.others) {
-      if (plane < 0) return;
-      const Tags earlier = load(cells + plane);
-      note(conflict_, earlier, isRival(earlier, self) & isActive);
-    }
+  [[gnu::always_inline]] void meetOtherPlanes(const Tag* cells, Tags self, Mask isActive) {
+    for (unsigned other = 0; other < OtherPlanes; ++other)
+      conflicts_.add(isActive ? load(cells + planes_.others[other]) : Tags{}, self);
   }
 
   const ScreenClock clock_;
   const ScreenPages::Planes planes_;
-  const bool writes_;
-  /// The lowest rivals that were met in the other planes, and in its own.
-  Tags conflict_ = Tags{} + kNobody;
-  Tags ownRival_ = Tags{} + kNobody;
+  Encounters<Tags> conflicts_;
+  Encounters<Tags> writers_;  ///< They are no conflict if they stored the same values.
 };
 
 }  // namespace clscope::runtime
