@@ -5,6 +5,7 @@
 #include "debugger/debugger.h"
 #include "icd/errors.h"
 #include "runtime/findings/cells.h"
+#include "runtime/findings/outputs.h"
 #include "runtime/findings/python_stack.h"
 #include "runtime/findings/reports.h"
 #include "runtime/launch/mode.h"

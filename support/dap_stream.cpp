@@ -5,9 +5,9 @@
 #include <sys/un.h>
 
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
+#include "support/parse_number.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -21,10 +21,8 @@ size_t contentLength(std::string_view header) {
   constexpr std::string_view kField = "Content-Length:";
   for (const std::string_view line : splitLines(header)) {
     if (!line.starts_with(kField)) continue;
-    const std::string_view digits = trim(line.substr(kField.size()));
-    size_t length = 0;
-    const auto [end, error] = std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), length);
-    if (error == std::errc() && end == std::to_address(digits.end()) && length <= kMaxBodyBytes) return length;
+    const std::optional<size_t> length = parseNumber<size_t>(trim(line.substr(kField.size())));
+    if (length && *length <= kMaxBodyBytes) return *length;
   }
   throw std::runtime_error(fmt::format("a DAP message needs a Content-Length of at most {}", kMaxBodyBytes));
 }

@@ -14,9 +14,10 @@ bool Progress::isDue() {
   return true;
 }
 
+bool Progress::isWanted() { return tcgetpgrp(STDERR_FILENO) == getpgrp(); }
+
 void Progress::show(std::string_view text) {
-  // A background job's output would disturb whatever the user is doing.
-  if (tcgetpgrp(STDERR_FILENO) == getpgrp()) writeAll(STDERR_FILENO, "clscope: " + printable(text) + '\n');
+  if (isWanted()) writeAll(STDERR_FILENO, "clscope: " + printable(text) + '\n');
 }
 
 }  // namespace clscope

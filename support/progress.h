@@ -10,6 +10,8 @@ class Progress {
  public:
   /// True after two seconds, then every five.
   bool isDue();
+  /// False without a terminal, and for a background job, whose output would disturb whatever the user is doing.
+  static bool isWanted();
   static void show(std::string_view text);
 
  private:

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace clscope {
 
@@ -13,5 +15,10 @@ bool hasRunFailed(const std::string& statusFile);
 
 /// True for the first process of the run that asks about `path`. Never true without a launcher.
 bool claimForRun(const std::string& statusFile, const std::string& path);
+
+/// Keeps the text of a finding whose launch is still running, for the launcher to print if the process dies first.
+void leaveEarlyFinding(const std::string& statusFile, const std::string& identity, std::string_view text);
+void removeEarlyFinding(const std::string& statusFile, const std::string& identity);
+std::vector<std::string> earlyFindingsLeft(const std::string& statusFile);
 
 }  // namespace clscope

@@ -113,7 +113,7 @@ void Console::showHeadline(const Stop& stop) const {
 }
 
 void Console::showFinding(const runtime::Finding& finding) const {
-  write(fmt::format("{} {}\n", terminal_.paint(Style::Red, fmt::format("{}:", nameOf(finding.kind))),
+  write(fmt::format("{} {}\n", terminal_.paint(Style::Red, fmt::format("{}:", titleOf(finding))),
                     printable(finding.message)));
   for (const runtime::RelatedPlace& related : finding.related) {
     line(fmt::format("  {}: {}{}", formatPlace(related.location), related.message,

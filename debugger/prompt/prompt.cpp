@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "debugger/prompt/command_table.h"
-#include "runtime/findings/reports.h"
+#include "runtime/findings/outputs.h"
 #include "support/settings.h"
 #include "support/text.h"
 

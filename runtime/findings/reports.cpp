@@ -1,7 +1,6 @@
 #include "runtime/findings/reports.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <map>
 #include <mutex>
@@ -10,11 +9,11 @@
 
 #include "runtime/findings/json_form.h"
 #include "runtime/findings/known_faults.h"
+#include "runtime/findings/outputs.h"
 #include "runtime/findings/source_candidates.h"
 #include "runtime/findings/suppressing.h"
 #include "runtime/findings/text_form.h"
 #include "support/fork_safe_mutex.h"
-#include "support/output_file.h"
 #include "support/paths.h"
 #include "support/run_status.h"
 #include "support/settings.h"
@@ -28,11 +27,8 @@ constexpr size_t kMaxFindings = 1000;
 struct Reports {
   ForkSafeMutex mutex;
   std::set<std::string> seen;
-  std::map<std::string, std::string> previews;  ///< Their entries in the report, by identity.
   std::vector<KeptFinding> kept;
   std::map<std::string, unsigned> debuggerStops;
-  pid_t quietProcess = 0;
-  std::set<std::string> unwritable;
   std::map<std::string, std::vector<std::string>> hostFiles;
 };
 
@@ -56,22 +52,6 @@ const std::vector<Suppression>& userSuppressions() {
   return suppressions;
 }
 
-int terminalStream() { return settings().batch ? STDOUT_FILENO : STDERR_FILENO; }
-
-OutputFile outputFile(const std::string& pattern) { return {expandOutputPath(pattern), settings().statusFile}; }
-
-/// Adds an entry to the file that `pattern` names in this process. Says so, once, if that cannot be done.
-bool append(const std::string& pattern, std::string_view entry) {
-  try {
-    outputFile(pattern).append(entry);
-    return true;
-  } catch (const std::runtime_error& error) {
-    const std::lock_guard lock(reports().mutex);
-    if (reports().unwritable.insert(pattern).second) printError(error.what());
-    return false;
-  }
-}
-
 bool admit(const Finding& finding) {
   const std::string identity = identityOf(finding);
   const std::lock_guard lock(reports().mutex);
@@ -90,38 +70,24 @@ unsigned debuggerStopFor(const Finding& finding) {
 }
 
 void addToTrace(const Finding& finding) {
-  TraceEvent event{"finding", std::string(nameOf(finding.kind)), {{"message", finding.message}}};
+  TraceEvent event{"finding", std::string(titleOf(finding)), {{"message", finding.message}}};
   const Location& at = finding.location;
   if (at.line != 0) event.details.emplace_back("at", fmt::format("{}:{}", displayPath(at.file), at.line));
   if (finding.launch != 0) event.details.emplace_back("launch", finding.launch);
   traceInstant(event);
 }
 
-std::string reportEntry(const Finding& finding) {
-  return isSarifPath(expandOutputPath(settings().reportFile)) ? findingAsSarif(finding) : findingAsJson(finding) + '\n';
-}
-
-bool isQuiet() {
-  const std::lock_guard lock(reports().mutex);
-  return reports().quietProcess == getpid();
-}
-
-/// Returns whether the log took it.
-bool addToLog(std::string_view text) { return !settings().logFile.empty() && append(settings().logFile, text); }
-
 void publish(const Finding& finding) {
   if (isTracing()) addToTrace(finding);
   const unsigned stop = debuggerStopFor(finding);
   const KeptFinding kept{findingAsJson(finding), formatFinding(finding, Painter(), stop)};
-  if (!settings().reportFile.empty()) append(settings().reportFile, reportEntry(finding));
+  addToReport(finding);
 
   std::unique_lock lock(reports().mutex);
   reports().kept.push_back(kept);
   lock.unlock();
 
-  if (!addToLog(kept.text) && !isQuiet()) {
-    writeAll(terminalStream(), formatFinding(finding, Painter::forStream(terminalStream()), stop));
-  }
+  printFindingText([&](const Painter& paint) { return formatFinding(finding, paint, stop); });
 }
 
 }  // namespace
@@ -167,29 +133,9 @@ bool report(const Finding& finding) {
   return true;
 }
 
-bool previewFinding(const Finding& finding) {
-  if (wouldBeSilent(finding)) return false;
-  const std::string identity = identityOf(finding);
-  const std::string& file = settings().reportFile;
-  const std::string entry = !file.empty() && outputFile(file).canRemove() ? reportEntry(finding) : "";
-
-  std::unique_lock lock(reports().mutex);
-  const bool hasRoom = reports().seen.size() + reports().previews.size() < kMaxFindings;
-  if (!hasRoom || !reports().previews.try_emplace(identity, entry).second) return false;
-  lock.unlock();
-
-  if (!entry.empty()) append(file, entry);
-  const std::string line = formatPreview(finding);
-  if (!addToLog(line) && !isQuiet()) writeAll(terminalStream(), line);
-  return true;
-}
-
-void withdrawPreview(const Finding& finding) {
-  const std::string identity = identityOf(finding);
-  std::unique_lock lock(reports().mutex);
-  const auto preview = reports().previews.extract(identity);
-  lock.unlock();
-  if (preview && !preview.mapped().empty()) outputFile(settings().reportFile).remove(preview.mapped());
+size_t roomForFindings() {
+  const std::lock_guard lock(reports().mutex);
+  return kMaxFindings - std::min(kMaxFindings, reports().seen.size());
 }
 
 Location locate(const HostStack& stack) {
@@ -212,18 +158,7 @@ Location locate(const HostStack& stack) {
 
 void openReports() {
   userSuppressions();
-  for (const std::string& pattern : {settings().reportFile, settings().logFile}) {
-    if (!pattern.empty()) append(pattern, "");
-  }
-}
-
-void writeLog(std::string_view text) {
-  if (!addToLog(text)) writeAll(terminalStream(), text);
-}
-
-void keepFindingsQuiet() {
-  const std::lock_guard lock(reports().mutex);
-  reports().quietProcess = getpid();
+  createOutputFiles();
 }
 
 std::vector<KeptFinding> keptFindings() {

@@ -1,3 +1,4 @@
+// Which findings are reported, and which have been.
 #pragma once
 
 #include <cstddef>
@@ -16,21 +17,11 @@ std::string identityOf(const Finding& finding);
 bool mayBeSuppressed(FindingKind kind, std::string_view kernel);
 /// Whether report() would pass over the finding, as suppressed or reported before.
 bool wouldBeSilent(const Finding& finding);
-
-/// For a launch that is still running: adds the finding to the report, and says so in one line. Returns false if it
-/// would be silent, or has a preview already.
-bool previewFinding(const Finding& finding);
-/// Takes it out of the report again.
-void withdrawPreview(const Finding& finding);
+/// How many more findings this process will report.
+size_t roomForFindings();
 
 /// Reads the suppressions and creates this process's report and log, so that they exist after a clean run too.
 void openReports();
-
-/// Writes where findings are printed: to --log, else to stdout under --batch, else to stderr.
-void writeLog(std::string_view text);
-
-/// Stops this process, but not its children, from printing findings on the terminal.
-void keepFindingsQuiet();
 
 struct KeptFinding {
   std::string json;

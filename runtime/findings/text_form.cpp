@@ -86,6 +86,10 @@ std::string debugCommand(unsigned stop) {
 
 std::string formatId(const Size3& id) { return fmt::format("({},{},{})", id[0], id[1], id[2]); }
 
+std::string_view titleOf(const Finding& finding) {
+  return finding.detail == kTrapDetail ? kTrapDetail : nameOf(finding.kind);
+}
+
 std::string formatPreview(const Finding& finding) {
   const Location& at = finding.location;
   return printable(fmt::format("clscope: kernel '{}' is still running; so far, at {}: {}", finding.kernel,
@@ -95,7 +99,7 @@ std::string formatPreview(const Finding& finding) {
 
 std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop) {
   const bool isError = finding.severity == Severity::Error;
-  const std::string message = printable(fmt::format("{}: {}", nameOf(finding.kind), finding.message));
+  const std::string message = printable(fmt::format("{}: {}", titleOf(finding), finding.message));
   std::string text =
       diagnostic(finding.location, isError ? paint(Style::Red, "error:") : paint(Style::Magenta, "warning:"),
                  paint(Style::Bold, message), paint);

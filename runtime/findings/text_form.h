@@ -7,6 +7,11 @@
 
 namespace clscope::runtime {
 
+inline constexpr std::string_view kTrapDetail = "trap";
+
+/// The name of its kind, except for a trap: that ends a launch as a hang does, but nobody would call it one.
+std::string_view titleOf(const Finding& finding);
+
 /// A finding as people read it. Every line ends in a line feed, and all of it is safe to print. `stop` says at
 /// which of its stops for findings the debugger gets to this one, and is 0 if it never does.
 std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop = 0);

@@ -5,7 +5,7 @@
 #include "runtime/checks/describe.h"
 #include "runtime/checks/group_monitor.h"
 #include "runtime/checks/launch_checks.h"
-#include "runtime/findings/reports.h"
+#include "runtime/findings/previews.h"
 #include "runtime/launch/worker.h"
 
 namespace clscope::runtime {
@@ -17,11 +17,6 @@ void EarlyFindings::collect(const Worker& worker, size_t known) {
     waiting_.emplace_back(
         [&launch = monitor.launch(), problem = monitor.problems()[index]] { return describe(launch, problem); });
   }
-}
-
-bool EarlyFindings::hasNews() {
-  const std::scoped_lock lock(mutex_);
-  return !waiting_.empty();
 }
 
 void EarlyFindings::preview() {

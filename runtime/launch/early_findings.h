@@ -10,16 +10,15 @@ namespace clscope::runtime {
 
 class Worker;
 
-/// What a launch has found before its end, when the counts are not final. A long launch puts it out ahead, so that a
+/// What a launch has found before its end, when the counts are not final. It is put out ahead, so that a
 /// kill does not lose it.
 class EarlyFindings {
  public:
   /// Takes the problems that the worker has met since it had `known`. Call it on the worker's thread.
   void collect(const Worker& worker, size_t known);
-  bool hasNews();
-  /// Previews those collected since the last call. Only the watchdog calls it.
+  /// Previews those collected since the last call. While the watchdog watches the launch, only it may call this.
   void preview();
-  /// Takes the previews back, for the final findings to replace. Call it once the watchdog has let go.
+  /// Takes back the previews that no final finding has replaced. Call it once the watchdog has let go.
   void withdraw();
 
  private:

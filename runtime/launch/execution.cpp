@@ -6,6 +6,7 @@
 
 #include "compiler/instrument/check_plan.h"
 #include "runtime/checks/launch_checks.h"
+#include "runtime/findings/previews.h"
 #include "runtime/launch/group_size.h"
 #include "runtime/launch/launch_block.h"
 #include "runtime/launch/printf_format.h"
@@ -122,14 +123,18 @@ LaunchResult Execution::finish() {
   if (!kernel_->options.checked) assumeWritten(launch_.arguments);
   std::vector<Finding> findings;
   if (checks_) findings = checks_->finish(workerChecks(), result);
+  if (Watch::isProcessEnding()) {
+    std::erase_if(findings, [](const Finding& finding) { return finding.kind == FindingKind::Hang; });
+  }
   if (std::optional<Finding> trap = firstTrap_.finding(launch_)) {
     findings.push_back(std::move(*trap));
     result.abandoned = true;
   }
-  earlyFindings_.withdraw();
   for (const Finding& finding : findings) {
-    if (finding.kind != FindingKind::Hang || !Watch::isProcessEnding()) report(finding);
+    withdrawPreview(finding);
+    report(finding);
   }
+  earlyFindings_.withdraw();
   return result;
 }
 

@@ -63,6 +63,7 @@ class LaunchRunner {
   /// Runs the launch again on copies, each time looking more closely at the memory that may have a race.
   void settleDoubts(Execution& first, LaunchCopy& before) {
     std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
+    if (search) first.earlyFindings().preview();
     while (search) {
       tiers_.raceExperience().noteDoubts(*search);
       bool isLast = true;

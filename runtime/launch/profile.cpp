@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/findings/reports.h"
+#include "runtime/findings/outputs.h"
 #include "support/fork_safe_mutex.h"
 #include "support/paths.h"
 #include "support/text.h"

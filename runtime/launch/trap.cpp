@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/instrument/traps.h"
+#include "runtime/findings/text_form.h"
 #include "runtime/launch/execution.h"
 #include "runtime/launch/kernel_code.h"
 
@@ -33,8 +34,8 @@ void FirstTrap::note(const Size3& globalId, compiler::SourceLocation place) {
 std::optional<Finding> FirstTrap::finding(const Launch& launch) const {
   if (!globalId_) return std::nullopt;
   return Finding{.kind = FindingKind::Hang,
-                 .detail = "trap",
-                 .message = "the launch cannot finish: a work-item traps here, or was not meant to get here",
+                 .detail = std::string(kTrapDetail),
+                 .message = "a work-item traps here, or was not meant to get here",
                  .hint = "__builtin_trap and __builtin_unreachable end the work-group, and its results are not written",
                  .location = launch.code->sourceMap().locate(place_),
                  .hostStack = launch.enqueuedAt,

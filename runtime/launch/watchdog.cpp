@@ -11,7 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/findings/outputs.h"
+#include "runtime/findings/previews.h"
 #include "runtime/launch/worker_pool.h"
+#include "support/progress.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -125,15 +128,14 @@ class Watchdog {
       for (HeldSignal& signal : signals_) signal.take();
       if (caughtSignal.load() != 0) watch.execution_.interrupt();
     }
+    previewFindings(watch.execution_.earlyFindings());
     if (elapsed <= kTimeBeforeProgress) return;
     // A launch that is being stopped is about to report in full.
-    if (!watch.execution_.interrupted()) previewFindings(watch.execution_.earlyFindings());
+    if (!watch.execution_.interrupted()) announcePreviews();
     if (&watch == watches_.front()) showProgress(watch, elapsed);
   }
 
-  void previewFindings(EarlyFindings& findings) {
-    if (!findings.hasNews()) return;
-    clearProgress();
+  static void previewFindings(EarlyFindings& findings) {
     try {
       findings.preview();
     } catch (const std::exception& error) {
@@ -141,13 +143,19 @@ class Watchdog {
     }
   }
 
+  void announcePreviews() {
+    const std::string lines = takeAnnouncements();
+    if (lines.empty()) return;
+    clearProgress();
+    printFindingText([&](const Painter& /*paint*/) -> const std::string& { return lines; });
+  }
+
   void clearProgress() {
     if (std::exchange(showsProgress_, false)) writeAll(STDERR_FILENO, kClearLine);
   }
 
   void showProgress(const Watch& watch, Seconds elapsed) {
-    // A background job's output would disturb whatever the user is doing.
-    if (tcgetpgrp(STDERR_FILENO) != getpgrp()) return;
+    if (!Progress::isWanted()) return;
     std::string line = fmt::format("{}clscope: kernel '{:.30}': {} of {} groups, {:.0f} s", kClearLine,
                                    printable(watch.execution_.kernel().info->name), watch.finishedGroups_.load(),
                                    watch.execution_.groupCount(), elapsed.count());

@@ -7,8 +7,8 @@
 namespace clscope::runtime {
 
 /// While it lives, a background thread interrupts the launch at --timeout or, if it is checked, at Ctrl-C or a
-/// signal that would end the process, and shows the progress of a long launch on a terminal. A short launch pays for
-/// one uncontended lock.
+/// signal that would end the process, previews its findings, and shows the progress of a long launch on a terminal. A
+/// short launch pays for one uncontended lock.
 class Watch {
  public:
   explicit Watch(Execution& execution);

@@ -187,6 +187,37 @@ def test_a_kill_in_mid_launch_keeps_the_findings_so_far(clscope, host, number):
     assert lines_found(clscope) == [1, 3]
 
 
+def test_the_launcher_prints_what_a_killed_process_had_found(clscope, host):
+    clscope.write("k.cl", "kernel void k(volatile global int* a) { a[9] = 1; while (a[0] == 0) {} }")
+    script = '"$@" & until test -s found.jsonl; do sleep 0.01; done; kill -KILL $!; wait'
+    run = clscope("run", "--report", "found.jsonl", "--", "sh", "-c", script, "sh", host, "k.cl")
+    assert run.status == FINDINGS_STATUS
+    assert "which had found this so far:\nk.cl:1:41: error: out-of-bounds: write of a[9]" in run.stderr
+    assert lines_found(clscope) == [1]
+
+
+def test_the_early_findings_of_a_launch_that_ends_leave_no_trace(clscope):
+    script = """
+        import ctypes, os, threading, time
+        from prelude import *
+        flag = np.int32([0])
+        memory = cl.Buffer(ctx, cl.mem_flags.USE_HOST_PTR, hostbuf=flag)
+        spin = cl.Program(ctx, "kernel void k(volatile global int* a) { a[9] = 1; while (*a == 0) {} }").build().k
+        gate = cl.UserEvent(ctx)
+        spin(queue, (4,), None, memory, wait_for=[gate])
+        opener = ctypes.CDLL("libOpenCL.so.1").clSetUserEventStatus
+        thread = threading.Thread(target=opener, args=(ctypes.c_void_p(gate.int_ptr), 0))
+        thread.start()
+        while os.path.getsize(os.environ["CLSCOPE_REPORT"]) == 0:
+            time.sleep(0.01)
+        flag[0] = 1
+        thread.join()
+    """
+    run = clscope.run(script)
+    assert [finding["count"] for finding in run.findings] == [4]
+    assert run.stderr.count("error: out-of-bounds") == 1
+
+
 @skip_under_sanitizers("TSan holds back signals while machine code from the JIT runs", "tsan")
 @pytest.mark.parametrize("name", ["found.jsonl", "found.sarif"])
 def test_the_final_findings_of_a_long_launch_replace_its_early_ones(clscope, host, name):

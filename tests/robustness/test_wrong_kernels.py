@@ -77,3 +77,5 @@ def test_a_trap_is_reported_and_nothing_that_follows_from_it(clscope, host, engi
         ("traps", "trap", 1, 6),
         ("surprised", "trap", 5, 5),
     ]
+    assert run.stderr.count("error: trap: ") == 2
+    assert "hang" not in run.stderr

@@ -1,5 +1,7 @@
 #include "tools/launcher/run.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -9,7 +11,9 @@
 #include "support/options.h"
 #include "support/output_file.h"
 #include "support/paths.h"
+#include "support/run_status.h"
 #include "support/suppressions.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "support/trace.h"
 
@@ -82,6 +86,20 @@ void prepareFiles(const Settings& settings) {
   prepare("trace", settings.traceFile, [&](const std::string& path) { createTrace(path, settings.statusFile); });
 }
 
+/// Speaks for the processes that were killed, or left, in the middle of a launch.
+void printEarlyFindings(const Settings& settings) {
+  std::string text;
+  for (const std::string& finding : earlyFindingsLeft(settings.statusFile)) text += finding;
+  if (text.empty()) return;
+  markRunFailed(settings.statusFile);
+  text.insert(0, "clscope: the program ended during a launch, which had found this so far:\n");
+  if (!settings.logFile.empty() && namesOneFile(settings.logFile)) {
+    OutputFile(expandOutputPath(settings.logFile), settings.statusFile).append(text);
+  } else {
+    writeAll(STDERR_FILENO, text);
+  }
+}
+
 int launch(const Invocation& invocation, const std::string& mode) {
   requireProgram(invocation);
   applyFlags(invocation, mode);
@@ -117,6 +135,7 @@ ChildEnd runSupervised(Platforms platforms, const std::function<ChildEnd(const R
   const Settings settings = settingsFromEnvironment();
   prepareFiles(settings);
   const ChildEnd end = run(environment);
+  printEarlyFindings(settings);
   return end.succeeded() && environment.hasErrorFindings() ? ChildEnd{.status = settings.errorExitCode} : end;
 }
 
