@@ -1,14 +1,40 @@
 #include "compiler/passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 #include <stdexcept>
 
 namespace clscope::compiler {
 namespace {
+
+/// Whether so many branches test one value as only a generated `switch` or chain of `if` brings about.
+bool testsOneValueOften(llvm::Function& function) {
+  constexpr unsigned kOften = 1000;
+  llvm::DenseMap<const llvm::Value*, unsigned> tests;
+  for (const llvm::BasicBlock& block : function) {
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+    const auto* test =
+        branch != nullptr && branch->isConditional() ? llvm::dyn_cast<llvm::CmpInst>(branch->getCondition()) : nullptr;
+    if (test == nullptr) continue;
+    for (const llvm::Value* operand : test->operand_values()) {
+      if (!llvm::isa<llvm::Constant>(operand) && ++tests[operand] > kOften) return true;
+    }
+  }
+  return false;
+}
+
+/// InstCombine, unless it would take quadratic time: at each use of a value it looks at every branch on that value.
+struct CombinePass : llvm::PassInfoMixin<CombinePass> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    if (testsOneValueOften(function)) return llvm::PreservedAnalyses::all();
+    return llvm::InstCombinePass().run(function, analyses);
+  }
+};
 
 class PassRunner {
  public:
@@ -21,6 +47,11 @@ class PassRunner {
       if (name == "narrow-indvars") loops.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
       return name == "narrow-indvars";
     });
+    builder_.registerPipelineParsingCallback(
+        [](llvm::StringRef name, llvm::FunctionPassManager& passes, auto /*inner*/) {
+          if (name == "combine") passes.addPass(CombinePass());
+          return name == "combine";
+        });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(cycles_);
     builder_.registerFunctionAnalyses(functions_);

@@ -1,14 +1,11 @@
 #include "compiler/program.h"
 
-#include <llvm/IR/DiagnosticHandler.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 
+#include "compiler/error_collector.h"
 #include "compiler/frontend/accept_module.h"
 #include "compiler/frontend/executable.h"
 #include "compiler/frontend/main_text.h"
@@ -30,21 +27,6 @@ TranslationUnit newUnit(std::string_view source, std::string_view options) {
           .options = std::string(options),
           .workingDirectory = hasDirectory ? directory.str().str() : "/"};
 }
-
-/// Collects the errors that LLVM would otherwise answer by ending the process.
-struct ErrorCollector : llvm::DiagnosticHandler {
-  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
-    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
-    llvm::raw_string_ostream stream(errors);
-    llvm::DiagnosticPrinterRawOStream printer(stream);
-    stream << "error: ";
-    diagnostic.print(printer);
-    stream << '\n';
-    return true;
-  }
-
-  std::string errors;
-};
 
 }  // namespace
 
@@ -78,9 +60,6 @@ class Program::Builder {
  private:
   Builder(Recipe recipe, DiskAccess disk, std::string& log) : disk_(disk), log_(log) {
     parts_->recipe = std::move(recipe);
-    auto collector = std::make_unique<ErrorCollector>();
-    collector_ = collector.get();
-    parts_->ir.context.setDiagnosticHandler(std::move(collector));
   }
 
   Status run(const std::function<void(llvm::Module&)>& edit) {
@@ -120,7 +99,7 @@ class Program::Builder {
     }
     if (!linker_) linker_.emplace(*parts_->ir.module);
     const bool failed = linker_->linkInModule(std::move(module));
-    log_ += std::exchange(collector_->errors, {});
+    log_ += std::exchange(collector_.errors, {});
     return !failed;
   }
 
@@ -128,7 +107,7 @@ class Program::Builder {
   std::string& log_;
   std::unique_ptr<Parts> parts_ = std::make_unique<Parts>();
   std::optional<llvm::Linker> linker_;
-  ErrorCollector* collector_;
+  ErrorCollector& collector_ = ErrorCollector::installIn(parts_->ir.context);
 };
 
 BuildResult Program::build(std::string_view source, std::string_view options) {

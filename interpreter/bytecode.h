@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -62,6 +63,9 @@ struct HostCall {
   std::array<Register, abi::kMaxHostArguments> arguments;
 };
 
+/// An operation on integers that are wider than a register, which is too rare to deserve a handler.
+using WideStep = std::function<void(Word* registers)>;
+
 struct BarrierCall {
   compiler::BarrierSite::Kind kind;
   uint32_t id;
@@ -77,6 +81,7 @@ struct Code {
   std::vector<Word> initialRegisters = std::vector<Word>(kFixedRegisters);
 
   std::deque<HostCall> hostCalls;
+  std::deque<WideStep> wideSteps;
   std::vector<BarrierCall> barrierCalls;
   std::vector<std::unique_ptr<std::byte[]>> globalStorage;
   std::vector<std::span<std::byte>> globalVariables;

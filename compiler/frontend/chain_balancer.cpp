@@ -37,15 +37,20 @@ struct Chain {
   std::vector<Expr*> operands;
 };
 
-void balanceChildren(clang::Stmt& statement) {
+void balanceChains(clang::Stmt& body) {
   constexpr size_t kLong = 100;
-  for (clang::Stmt*& child : statement.children()) {
-    auto* logical = llvm::dyn_cast_or_null<BinaryOperator>(child);
-    if (logical != nullptr && logical->isLogicalOp() && logical->getType()->isScalarType()) {
-      if (const Chain chain(*logical); chain.operators.size() > kLong)
-        child = chain.balanced(0, chain.operators.size());
+  std::vector<clang::Stmt*> pending{&body};
+  while (!pending.empty()) {
+    clang::Stmt* statement = pending.back();
+    pending.pop_back();
+    for (clang::Stmt*& child : statement->children()) {
+      auto* logical = llvm::dyn_cast_or_null<BinaryOperator>(child);
+      if (logical != nullptr && logical->isLogicalOp() && logical->getType()->isScalarType()) {
+        if (const Chain chain(*logical); chain.operators.size() > kLong)
+          child = chain.balanced(0, chain.operators.size());
+      }
+      if (child != nullptr) pending.push_back(child);
     }
-    if (child != nullptr) balanceChildren(*child);
   }
 }
 
@@ -55,7 +60,7 @@ class ChainBalancer : public clang::ASTConsumer {
     for (clang::Decl* declaration : declarations) {
       auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (function != nullptr && function->doesThisDeclarationHaveABody() && function->getBody() != nullptr) {
-        balanceChildren(*function->getBody());
+        balanceChains(*function->getBody());
       }
     }
     return true;

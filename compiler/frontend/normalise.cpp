@@ -3,7 +3,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -21,12 +20,6 @@ using namespace llvm;
 
 /// Clang puts a kernel's body in a function with this prefix, and gives the kernel's name to a wrapper.
 constexpr StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
-
-constexpr std::array kInexactIntrinsics{Intrinsic::acos, Intrinsic::asin,   Intrinsic::atan,   Intrinsic::atan2,
-                                        Intrinsic::cos,  Intrinsic::cosh,   Intrinsic::exp,    Intrinsic::exp10,
-                                        Intrinsic::exp2, Intrinsic::ldexp,  Intrinsic::log,    Intrinsic::log10,
-                                        Intrinsic::log2, Intrinsic::maxnum, Intrinsic::minnum, Intrinsic::pow,
-                                        Intrinsic::sin,  Intrinsic::sinh,   Intrinsic::tan,    Intrinsic::tanh};
 
 void removeKernelWrappers(Module& module) {
   std::vector<Function*> bodies;
@@ -102,22 +95,6 @@ void lowerOpaqueTypes(Module& module) {
   }
 }
 
-/// Clang's __builtin_sinf and its kin give intrinsics whose results depend on the host. Ours have the same names.
-Value* callOfLibrary(CallInst& call, IRBuilder<>& builder) {
-  const StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(StringRef("llvm.").size());
-  Signature signature{name == "minnum" ? "fmin" : name == "maxnum" ? "fmax" : name.str()};
-  for (const Value* argument : call.args()) {
-    const Type* lane = argument->getType()->getScalarType();
-    const auto* vector = dyn_cast<FixedVectorType>(argument->getType());
-    signature.parameters.push_back({lane->isHalfTy()     ? "Dh"
-                                    : lane->isFloatTy()  ? "f"
-                                    : lane->isDoubleTy() ? "d"
-                                                         : "i",
-                                    vector != nullptr ? vector->getNumElements() : 1});
-  }
-  return emitCall(builder, signature.symbol(), call.getType(), SmallVector<Value*>(call.args()));
-}
-
 /// What a call is replaced by, or null if it stays.
 Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
   const Function* callee = call.getCalledFunction();
@@ -129,18 +106,7 @@ Value* replacementOfCall(CallInst& call, IRBuilder<>& builder) {
     emitCall(builder, kArrayIndexMarker, builder.getVoidTy(), {call.getArgOperand(0), call.getArgOperand(1)});
     return call.getArgOperand(0);
   }
-  switch (callee->getIntrinsicID()) {
-    case Intrinsic::expect:
-    case Intrinsic::expect_with_probability: return call.getArgOperand(0);
-    case Intrinsic::ctlz:
-    case Intrinsic::cttz:
-    case Intrinsic::abs:
-      // The flag makes one operand's result poison, which no check of an index survives.
-      call.setArgOperand(1, builder.getFalse());
-      return nullptr;
-    case Intrinsic::is_constant: return builder.getInt1(isa<Constant>(call.getArgOperand(0)));
-    default: return is_contained(kInexactIntrinsics, callee->getIntrinsicID()) ? callOfLibrary(call, builder) : nullptr;
-  }
+  return callee->isIntrinsic() ? replacementOfIntrinsic(call, builder) : nullptr;
 }
 
 /// The exactly specified form of an instruction, or null if it has that form.
@@ -173,6 +139,14 @@ void forgetAddressOfBlock(Function& function) {
                              [](const Use& use) { return !isa<CallInst>(use.getUser()); });
 }
 
+/// Where a variable or a function lies is the JIT's choice.
+void forgetSections(Module& module) {
+  for (GlobalObject& symbol : module.global_objects()) {
+    if (!symbol.getName().starts_with("llvm.")) symbol.setSection("");
+  }
+  for (GlobalVariable& variable : module.globals()) variable.setAttributes({});
+}
+
 void settleLinkage(Function& function) {
   // C leaves a plain inline function undefined unless it is inlined.
   if (function.hasAvailableExternallyLinkage()) function.setLinkage(GlobalValue::WeakAnyLinkage);
@@ -186,6 +160,7 @@ void normalise(Module& module) {
   retargetToHost(module);
   // No kernel can reach it.
   module.setModuleInlineAsm("");
+  forgetSections(module);
   removeKernelWrappers(module);
   lowerOpaqueTypes(module);
   for (Function& function : module) {

@@ -1,10 +1,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Operator.h>
-
-#include <cstring>
 
 #include "compiler/frontend/executable.h"
+#include "compiler/initialisers.h"
 #include "compiler/kernel_layout.h"
 #include "compiler/program.h"
 #include "compiler/program_ir.h"
@@ -51,46 +49,6 @@ VariableSet sharedVariables(Module& module) {
   return variables;
 }
 
-/// Writes initialisers into zeroed storage.
-class Initialiser {
- public:
-  Initialiser(const ProgramIr& ir, std::byte* base) : ir_(ir), layout_(ir.module->getDataLayout()), base_(base) {}
-
-  void write(const Constant& value, uint64_t offset) const {
-    if (value.isNullValue() || isa<UndefValue>(value)) return;
-    if (const auto* data = dyn_cast<ConstantDataSequential>(&value)) {
-      std::memcpy(base_ + offset, data->getRawDataValues().data(), data->getRawDataValues().size());
-    } else if (value.getType()->isAggregateType() || value.getType()->isVectorTy()) {
-      auto* record = dyn_cast<StructType>(value.getType());
-      for (unsigned i = 0; const Constant* element = value.getAggregateElement(i); ++i) {
-        write(*element, offset + (record != nullptr ? layout_.getStructLayout(record)->getElementOffset(i)
-                                                    : i * layout_.getTypeAllocSize(element->getType())));
-      }
-    } else {
-      const uint64_t bits = bitsOf(value);
-      std::memcpy(base_ + offset, &bits, std::min<size_t>(sizeof bits, layout_.getTypeStoreSize(value.getType())));
-    }
-  }
-
- private:
-  uint64_t bitsOf(const Constant& value) const {
-    if (const auto* integer = dyn_cast<ConstantInt>(&value)) return integer->getLimitedValue();
-    if (const auto* real = dyn_cast<ConstantFP>(&value)) return real->getValue().bitcastToAPInt().getLimitedValue();
-    if (isa<GlobalVariable>(value)) {
-      return reinterpret_cast<uint64_t>(base_) + ir_.variableOffsets.find(value.getName())->second;
-    }
-    const auto* expression = dyn_cast<ConstantExpr>(&value);
-    if (expression == nullptr) return 0;
-    APInt offset(64, 0);
-    if (const auto* element = dyn_cast<GEPOperator>(expression)) element->accumulateConstantOffset(layout_, offset);
-    return bitsOf(*expression->getOperand(0)) + offset.getZExtValue();
-  }
-
-  const ProgramIr& ir_;
-  const DataLayout& layout_;
-  std::byte* base_;
-};
-
 }  // namespace
 
 bool ProgramVariables::allocate(ProgramIr& ir, std::string& log) {
@@ -119,10 +77,13 @@ bool ProgramVariables::allocate(ProgramIr& ir, std::string& log) {
   }
   storage_.resize(size + blockAlignment.value());
   bytes_ = std::span(storage_).subspan(offsetToAlignedAddr(storage_.data(), blockAlignment), size);
-  const Initialiser initialiser(ir, bytes_.data());
-  for (const GlobalVariable* variable : variables) {
-    initialiser.write(*variable->getInitializer(), ir.variableOffsets.find(variable->getName())->second);
-  }
+  const auto storageOf = [&](const GlobalVariable& variable) {
+    return bytes_.data() + ir.variableOffsets.find(variable.getName())->second;
+  };
+  const auto addressOf = [&](const GlobalVariable& variable) {
+    return reinterpret_cast<uint64_t>(storageOf(variable));
+  };
+  for (const GlobalVariable* variable : variables) writeInitialiser(*variable, storageOf(*variable), addressOf);
   return true;
 }
 

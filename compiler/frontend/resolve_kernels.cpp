@@ -1,5 +1,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -16,7 +17,6 @@ namespace {
 
 using namespace llvm;
 
-/// A kernel runs with all its calls inlined.
 constexpr uint64_t kMaxAlignment = 1 << 16;
 
 /// Clang's other built-in functions, such as __builtin_return_address, would reach the host past every check.
@@ -25,6 +25,26 @@ bool isHarmless(const CallInst& intrinsic) {
                                Intrinsic::ptr_annotation};
   return intrinsic.getCalledFunction()->isSpeculatable() || isa<MemIntrinsic>(intrinsic) ||
          is_contained(kOthers, intrinsic.getIntrinsicID());
+}
+
+/// Clang lets a few other floating-point types through, such as __bf16.
+bool isForeignFloat(const Value* value) {
+  const Type* lane = value->getType()->getScalarType();
+  return lane->isFloatingPointTy() && !lane->isHalfTy() && !lane->isFloatTy() && !lane->isDoubleTy();
+}
+
+StringRef sourceNameOf(const Value& variable) {
+  if (!isa<AllocaInst>(variable)) return variable.getName();
+  const auto declarations = findDVRDeclares(const_cast<Value*>(&variable));
+  return declarations.empty() ? "temporary" : declarations.front()->getVariable()->getName();
+}
+
+/// From here on, a variable or a function has one name.
+void resolveAliases(Module& module) {
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
 }
 
 /// What a function needs, with all that it calls.
@@ -51,6 +71,9 @@ class Resolver {
       if (isa<CallBrInst, IndirectBrInst>(instruction)) {
         refuse(instruction, instruction, "a goto must name its label");
       }
+      if (any_of(instruction.operand_values(), isForeignFloat)) {
+        refuse(function, instruction, "this floating-point type is not part of OpenCL C");
+      }
       for (const Value* operand : instruction.operands()) addGlobals(*operand, instruction, needs);
     }
     needs.privateBytes = SaturatingAdd(needs.privateBytes, deepestCall);
@@ -74,7 +97,8 @@ class Resolver {
   void limitAlignment(const Value& variable, Align alignment, const Instruction& user) {
     if (alignment.value() <= kMaxAlignment) return;
     refuse(variable, user,
-           "the alignment of '" + variable.getName().str() + "' exceeds the limit of " + std::to_string(kMaxAlignment));
+           "the alignment of '" + sourceNameOf(variable).str() + "' exceeds the limit of " +
+               std::to_string(kMaxAlignment));
   }
 
   /// Gives the private memory that the call needs.
@@ -157,6 +181,7 @@ class Resolver {
 
 bool resolveKernels(ProgramIr& ir, std::span<KernelInfo> kernels, std::span<const SourceFile> sources,
                     std::string& log) {
+  resolveAliases(*ir.module);
   Resolver resolver(sources, log);
   for (KernelInfo& kernel : kernels) {
     const Function* function = ir.module->getFunction(kernel.name);

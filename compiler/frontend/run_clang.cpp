@@ -9,7 +9,6 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/CodeCompletionHandler.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -34,6 +33,7 @@ constexpr std::array kFixedArguments{
     "-D__IMAGE_SUPPORT__", "-finclude-default-header", "-fdeclare-opencl-builtins",
     "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", "/<opencl>",
     "-ferror-limit", "19", "-Wno-stack-exhausted", "-fbracket-depth", "4096",
+    "-mlong-double-64",
     // No pass runs here. Without -O1, Clang would leave out the bodies of plain inline functions.
     "-O1", "-disable-lifetime-markers", "-relaxed-aliasing", "-no-enable-noundef-analysis",
     // With the root as its directory, debug information keeps each file's name whole.
@@ -148,7 +148,10 @@ class EmitAction : public clang::ASTFrontendAction {
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, name, context_);
     generator_ = generator.get();
     enforceSyntaxLimits(compiler);
+    // Takes the place of Clang's own, which crash on purpose, or write the source to the terminal as it is.
+    compiler.getPreprocessor().AddPragmaHandler("clang", new clang::EmptyPragmaHandler("__debug"));
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(makeMemberLimiter());
     consumers.push_back(makeKernelDescriber(output_.kernels));
     consumers.push_back(makeChainBalancer());
     consumers.push_back(makeSubscriptMarker());
@@ -191,6 +194,8 @@ bool parseCommandLine(clang::CompilerInvocation& invocation, const CompileOption
 ClangOutput runClang(const TranslationUnit& unit, const CompileOptions& options, DiskAccess disk,
                      llvm::LLVMContext& context, std::string& log) {
   llvm::raw_string_ostream logStream(log);
+  // Debug information names the variables. Names for all other values would cost a hash table in each function.
+  context.setDiscardValueNames(true);
   clang::CompilerInstance compiler;
   if (!parseCommandLine(compiler.getInvocation(), options, logStream)) return {};
   // On a last line without an end, Clang takes quadratic time to count columns.
@@ -198,7 +203,6 @@ ClangOutput runClang(const TranslationUnit& unit, const CompileOptions& options,
   compiler.getFrontendOpts().Inputs.assign(
       {clang::FrontendInputFile(llvm::MemoryBufferRef(text, unit.main.name), clang::Language::OpenCL)});
   compiler.getCodeGenOpts().MainFileName = unit.main.name;
-  compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
   compiler.setVirtualFileSystem(fileSystem(unit, options, disk));
   LogPrinter printer(logStream, compiler.getDiagnosticOpts());
   compiler.createDiagnostics(&printer, false);

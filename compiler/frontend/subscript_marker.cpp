@@ -52,6 +52,29 @@ Expr* enclosingObject(Expr& part) {
   return parentheses != nullptr ? parentheses->getSubExpr() : nullptr;
 }
 
+/// The statements and expressions of a body that are not computed while compiling, each after the one that holds it.
+std::vector<clang::Stmt*> codeIn(clang::Stmt* body) {
+  std::vector<clang::Stmt*> code;
+  const auto add = [&](clang::Stmt* statement) {
+    if (statement != nullptr && !llvm::isa<clang::ConstantExpr>(statement)) code.push_back(statement);
+  };
+  add(body);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+  for (size_t next = 0; next < code.size(); ++next) {
+    auto* declarations = dyn_cast<clang::DeclStmt>(code[next]);
+    if (declarations == nullptr) {
+      llvm::for_each(code[next]->children(), add);
+      continue;
+    }
+    for (clang::Decl* declaration : declarations->decls()) {
+      // The initialisers of the others must stay constant expressions.
+      auto* variable = dyn_cast<clang::VarDecl>(declaration);
+      if (variable != nullptr && variable->hasLocalStorage()) add(variable->getInit());
+    }
+  }
+  return code;
+}
+
 class SubscriptMarker : public clang::ASTConsumer {
  public:
   void Initialize(clang::ASTContext& context) override { context_ = &context; }
@@ -60,23 +83,15 @@ class SubscriptMarker : public clang::ASTConsumer {
     if (context_->getDiagnostics().hasErrorOccurred()) return true;
     for (clang::Decl* declaration : declarations) {
       auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-      if (function != nullptr && function->doesThisDeclarationHaveABody()) visit(function->getBody());
+      if (function == nullptr || !function->doesThisDeclarationHaveABody()) continue;
+      const std::vector<clang::Stmt*> code = codeIn(function->getBody());
+      for (clang::Stmt* statement : llvm::reverse(code)) visit(statement);
     }
     return true;
   }
 
  private:
   void visit(clang::Stmt* statement) {
-    if (statement == nullptr || llvm::isa<clang::ConstantExpr>(statement)) return;
-    if (auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
-      for (clang::Decl* declaration : declarations->decls()) {
-        // The initialisers of the others must stay constant expressions.
-        auto* variable = dyn_cast<clang::VarDecl>(declaration);
-        if (variable != nullptr && variable->hasLocalStorage()) visit(variable->getInit());
-      }
-      return;
-    }
-    for (clang::Stmt* child : statement->children()) visit(child);
     if (auto* cast = dyn_cast<clang::CStyleCastExpr>(statement)) hideOrigin(*cast);
     for (Expr* part = accessedOperand(*statement); part != nullptr; part = enclosingObject(*part)) {
       if (auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(part)) mark(*subscript);

@@ -1,6 +1,7 @@
 #include "compiler/frontend/syntax_limits.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 
@@ -20,16 +21,35 @@ constexpr unsigned kMaxScopeDepth = 16'384;
 constexpr unsigned kMaxTypedefDepth = 1024;
 constexpr size_t kMaxTokens = 8'000'000;
 constexpr size_t kMaxPreprocessorSteps = 2 * kMaxTokens;
+/// # takes time with the square of a string's length, and doubles its backslashes.
+constexpr size_t kMaxStringifiedBytes = 65'536;
+/// ## can double a token's length at each level.
+constexpr size_t kMaxTokenBytes = size_t{256} << 20;
+/// Each `[first ... last]` within another at least doubles Clang's work.
+constexpr size_t kMaxNestedRanges = 8;
 constexpr size_t kMaxInclusions = 100'000;
 
 uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
+void limitStrings(const clang::MacroArgs& arguments) {
+  for (unsigned index = 0; index < arguments.getNumMacroArguments(); ++index) {
+    for (const clang::Token* token = arguments.getUnexpArgument(index); token->isNot(clang::tok::eof); ++token) {
+      if (!token->isLiteral() || token->getLength() <= kMaxStringifiedBytes) continue;
+      throw CompilerFailure("a string that is given to a macro with # is longer than the limit of " +
+                            std::to_string(kMaxStringifiedBytes) + " bytes");
+    }
+  }
+}
+
 /// Limits the work that the parser never sees: macros, their arguments and directives.
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
-  void MacroExpands(const clang::Token& /*name*/, const clang::MacroDefinition& /*definition*/,
-                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+  void MacroExpands(const clang::Token& /*name*/, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
     step();
+    const auto stringifies = [](const clang::Token& token) { return token.is(clang::tok::hash); };
+    if (arguments != nullptr && llvm::any_of(definition.getMacroInfo()->tokens(), stringifies))
+      limitStrings(*arguments);
   }
 
   void FileChanged(clang::SourceLocation /*place*/, FileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
@@ -49,9 +69,17 @@ class PreprocessorWatcher : public clang::PPCallbacks {
       throw CompilerFailure("the macros or directives are nested too deeply");
   }
 
+  void measure(const clang::Token& token) {
+    tokenBytes_ += token.isAnnotation() ? 0 : token.getLength();
+    if (tokenBytes_ > kMaxTokenBytes) {
+      throw CompilerFailure("the macros expand to more than the limit of " + std::to_string(kMaxTokenBytes) + " bytes");
+    }
+  }
+
  private:
   uintptr_t stackStart_ = stackPosition();
   size_t steps_ = 0;
+  size_t tokenBytes_ = 0;
   size_t inclusions_ = 0;
 };
 
@@ -61,26 +89,38 @@ class TokenWatcher {
       : compiler_(&compiler), preprocessor_(&compiler.getPreprocessor()), inner_(&inner) {}
 
   void operator()(const clang::Token& token) {
+    inner_->measure(token);
     // Clang counts only the tokens that go to the parser.
     if (preprocessor_->getTokenCount() == tokens_) return inner_->step();
     tokens_ = preprocessor_->getTokenCount();
-    if (!hasStopped_) {
+    clang::DiagnosticsEngine& diagnostics = preprocessor_->getDiagnostics();
+    if (!diagnostics.hasFatalErrorOccurred()) {
       count(token);
-      if (statementTokens_ > kMaxStatementTokens) {
-        stop(token, "this statement is longer than the limit of " + std::to_string(kMaxStatementTokens) + " tokens");
-      } else if (tokens_ > kMaxTokens) {
-        stop(token, "the program is longer than the limit of " + std::to_string(kMaxTokens) + " tokens");
-      } else if (stackPosition() < stackStart_ - kParserStackBytes || scopeDepth() > kMaxScopeDepth) {
-        stop(token, "the program is nested too deeply");
-      } else if (isInTypedef_ && typedefDepth(token) >= kMaxTypedefDepth) {
-        stop(token, "this chain of typedefs is longer than the limit of " + std::to_string(kMaxTypedefDepth));
+      trackRanges(token);
+      if (const std::string excess = excessAt(token); !excess.empty()) {
+        endParse(diagnostics, token.getLocation(), excess);
       }
     }
     // The token is the parser's own, and the end of the file is the one thing at which it always returns.
-    if (hasStopped_) const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+    if (diagnostics.hasFatalErrorOccurred()) const_cast<clang::Token&>(token).setKind(clang::tok::eof);
   }
 
  private:
+  /// Empty unless a limit is passed.
+  std::string excessAt(const clang::Token& token) const {
+    if (statementTokens_ > kMaxStatementTokens)
+      return "this statement is longer than the limit of " + std::to_string(kMaxStatementTokens) + " tokens";
+    if (tokens_ > kMaxTokens)
+      return "the program is longer than the limit of " + std::to_string(kMaxTokens) + " tokens";
+    if (stackPosition() < stackStart_ - kParserStackBytes || scopeDepth() > kMaxScopeDepth)
+      return "the program is nested too deeply";
+    if (isInTypedef_ && typedefDepth(token) >= kMaxTypedefDepth)
+      return "this chain of typedefs is longer than the limit of " + std::to_string(kMaxTypedefDepth);
+    if (rangeDepths_.size() > kMaxNestedRanges)
+      return "these ranges are nested deeper than the limit of " + std::to_string(kMaxNestedRanges);
+    return {};
+  }
+
   unsigned scopeDepth() const {
     const clang::Scope* scope = compiler_->hasSema() ? compiler_->getSema().getCurScope() : nullptr;
     return scope != nullptr ? scope->getDepth() : 0;
@@ -112,11 +152,16 @@ class TokenWatcher {
     previous_ = token.getKind();
   }
 
-  void stop(const clang::Token& token, const std::string& message) {
-    clang::DiagnosticsEngine& diagnostics = preprocessor_->getDiagnostics();
-    diagnostics.Report(token.getLocation(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
-        << message;
-    hasStopped_ = true;
+  /// A range lasts until the end of the element that it designates.
+  void trackRanges(const clang::Token& token) {
+    using namespace clang::tok;
+    if (token.is(l_brace)) ++braceDepth_;
+    if (token.is(ellipsis) && bracketDepth_ > 0) rangeDepths_.push_back(braceDepth_);
+    bracketDepth_ += int(token.is(l_square)) - int(token.is(r_square));
+    while (token.isOneOf(comma, r_brace) && !rangeDepths_.empty() && rangeDepths_.back() >= braceDepth_) {
+      rangeDepths_.pop_back();
+    }
+    if (token.is(r_brace)) --braceDepth_;
   }
 
   clang::CompilerInstance* compiler_;
@@ -129,7 +174,9 @@ class TokenWatcher {
   clang::tok::TokenKind previous_ = clang::tok::unknown;
   bool followsEnum_ = false;
   bool isInTypedef_ = false;
-  bool hasStopped_ = false;
+  int braceDepth_ = 0;
+  int bracketDepth_ = 0;
+  std::vector<int> rangeDepths_;  ///< The depth in braces of each range that is open.
 };
 
 }  // namespace
@@ -140,6 +187,12 @@ void enforceSyntaxLimits(clang::CompilerInstance& compiler) {
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher(TokenWatcher(compiler, *inner));
   preprocessor.addPPCallbacks(std::move(inner));
+}
+
+void endParse(clang::DiagnosticsEngine& diagnostics, clang::SourceLocation place, const std::string& message) {
+  diagnostics.Report(place, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0")) << message;
+  // Clang otherwise counts the error as fatal only at the next diagnostic, in case a note follows.
+  diagnostics.setLastDiagnosticIgnored(true);
 }
 
 }  // namespace clscope::compiler

@@ -7,7 +7,9 @@
 
 #include <atomic>
 #include <stdexcept>
+
 #include "compiler/run_guarded.h"
+#include "support/terminal.h"
 
 // The compiler's support routines that generated code may call. Only their addresses matter here.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -69,6 +71,11 @@ struct Session {
   orc::ExecutionSession execution{checked(orc::SelfExecutorProcessControl::Create())};
   orc::ObjectLinkingLayer layer{execution};
   std::atomic<uint64_t> libraries{0};
+
+  // The default would write names from the kernel to the terminal as they are.
+  Session() {
+    execution.setErrorReporter([](Error error) { printError(toString(std::move(error))); });
+  }
 
   static Session& instance() {
     static Session& session = *new Session;

@@ -3,12 +3,13 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include "compiler/dump.h"
+#include "compiler/error_collector.h"
 #include "compiler/prepare/long_blocks.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
@@ -25,8 +26,10 @@ using namespace llvm;
 bool isHuge(const Module& module) {
   constexpr uint64_t kHuge = 40'000;
   constexpr size_t kHugeBlock = 20'000;
+  constexpr size_t kManyBlocks = 4'000;
   uint64_t size = 0;
   for (const Function& function : module) {
+    if (function.size() > kManyBlocks) return true;
     if (any_of(function, [](const BasicBlock& block) { return block.size() > kHugeBlock; })) return true;
     for (const Instruction& instruction : instructions(function)) {
       // A store that the processor lacks becomes a test, a branch and a store for each lane.
@@ -56,6 +59,10 @@ void keepBlocksShort(Module& module) {
 }
 
 std::string emitObject(Module& module, TargetMachine& machine) {
+  // A name of the user's may be one that the assembler or the C library has a use for.
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.hasLocalLinkage()) variable.setName("");
+  }
   keepBlocksShort(module);
   SmallString<0> object;
   raw_svector_ostream stream(object);
@@ -81,6 +88,7 @@ MachineCode generateMachineCode(std::string_view bitcode, const PreparedKernel& 
   if (!machine) machine = createTargetMachine();
   LLVMContext context;
   context.setDiscardValueNames(true);
+  const ErrorCollector& collector = ErrorCollector::installIn(context);
   Expected<std::unique_ptr<Module>> parsed = parseBitcodeFile(MemoryBufferRef(bitcode, kernel.info->name), context);
   if (!parsed) throw std::logic_error(toString(parsed.takeError()));
   Module& module = **parsed;
@@ -97,6 +105,7 @@ MachineCode generateMachineCode(std::string_view bitcode, const PreparedKernel& 
     for (CodeStyle& alternative : alternatives) alternative.optimisesHugeCode = true;
   }
   code.object = emitObject(module, isHurried ? *createHurriedMachine() : *machine);
+  if (!collector.errors.empty()) throw CompilerFailure("internal compiler " + collector.errors);
   dump(".o", code.object);
   return code;
 }

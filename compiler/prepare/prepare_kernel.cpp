@@ -12,6 +12,7 @@
 #include "compiler/prepare/entry.h"
 #include "compiler/prepare/inlining.h"
 #include "compiler/prepare/long_blocks.h"
+#include "compiler/prepare/long_switches.h"
 #include "compiler/prepare/variables.h"
 #include "compiler/prepared_kernel.h"
 #include "compiler/program_ir.h"
@@ -61,6 +62,7 @@ void tidy(Function& entry) {
   // For each comparison of a value, early-cse looks at all its other comparisons.
   constexpr size_t kManyBlocks = 10'000;
   runPasses(entry, entry.size() < kManyBlocks ? "sroa<preserve-cfg>,early-cse" : "sroa<preserve-cfg>");
+  splitLongSwitches(entry);
 }
 
 void buildModule(PreparedKernel& kernel, const UsersLine& usersLine) {

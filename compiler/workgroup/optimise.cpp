@@ -49,14 +49,14 @@ void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, Tar
   constexpr unsigned kMostUnrollingRounds = 4;
   if (forVectors) scalarise(entry);
   runPasses(entry,
-            "lower-expect,sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+            "lower-expect,sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
             "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg",
             &machine);
   for (unsigned round = 0; round < kMostUnrollingRounds && requestUnrolling(entry, unrollsEagerly); ++round) {
     runPasses(entry, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,simplifycfg", &machine);
   }
   runPasses(entry,
-            "loop(narrow-indvars,loop-deletion),correlated-propagation,instcombine<no-verify-fixpoint>,"
+            "loop(narrow-indvars,loop-deletion),correlated-propagation,combine,"
             "early-cse<memssa>,dse,loop-mssa(licm<allowspeculation>),adce,simplifycfg",
             &machine);
   // Optimisation makes some short vectors of its own.
@@ -69,14 +69,14 @@ void optimiseGroup(Function& function, unsigned lanes, TargetMachine& machine) {
   function.addFnAttr("target-features", target().features);
   function.addFnAttr("probe-stack", "inline-asm");
   runPasses(function,
-            "sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+            "sroa<modify-cfg>,early-cse<memssa>,simplifycfg,combine,jump-threading,"
             "correlated-propagation,simplifycfg,loop-mssa(licm<allowspeculation>)",
             &machine);
   // Reasoning about a loop walks back through every loop before it, which hundreds of barriers make quadratic.
   constexpr size_t kMostLoops = 100;
   if (LoopInfo(DominatorTree(function)).getLoopsInPreorder().size() <= kMostLoops)
     runPasses(function, "loop(indvars,loop-deletion)", &machine);
-  runPasses(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg", &machine);
+  runPasses(function, "early-cse<memssa>,combine,adce,simplifycfg", &machine);
   if (lanes > 1 && !target().hasMaskRegisters) widenMasks(function);
   keepShortVectorsInMemory(function);
   runPasses(*function.getParent(), "globaldce");

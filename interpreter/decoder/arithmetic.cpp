@@ -1,6 +1,4 @@
 // Operators, comparisons and casts. None of them traps: what LLVM leaves undefined gives some value.
-#include <llvm/ADT/APInt.h>
-
 #include <cmath>
 
 #include "interpreter/decoder/decoder.h"
@@ -64,44 +62,6 @@ Handler floatConversion(const llvm::CastInst& cast) {
       return compute<[](Operands o) { return floatBits<To>(asFloat<From>(o.a)); }>;
     });
   });
-}
-
-llvm::APInt wideResult(unsigned opcode, const llvm::APInt& a, const llvm::APInt& b) {
-  switch (opcode) {
-    case Opcode::Add: return a + b;
-    case Opcode::Sub: return a - b;
-    case Opcode::Mul: return a * b;
-    case Opcode::UDiv: return b.isZero() ? a : a.udiv(b);
-    case Opcode::SDiv: return b.isZero() ? a : a.sdiv(b);
-    case Opcode::URem: return b.isZero() ? b : a.urem(b);
-    case Opcode::SRem: return b.isZero() ? b : a.srem(b);
-    case Opcode::Shl: return a.shl(b);
-    case Opcode::LShr: return a.lshr(b);
-    case Opcode::AShr: return a.ashr(b);
-    case Opcode::And: return a & b;
-    case Opcode::Or: return a | b;
-    default: return a ^ b;
-  }
-}
-
-/// Works on runs of registers. `c` holds the width, and the immediate an opcode or a predicate.
-template <bool IsComparison>
-void computeWide(const Instruction& at, Word* registers) {
-  const auto width = static_cast<unsigned>(registers[at.c]);
-  const unsigned words = llvm::APInt::getNumWords(width);
-  const llvm::APInt a(width, llvm::ArrayRef(registers + at.a, words));
-  const llvm::APInt b(width, llvm::ArrayRef(registers + at.b, words));
-  if constexpr (IsComparison) {
-    registers[at.result] = static_cast<Word>(llvm::ICmpInst::compare(a, b, static_cast<Predicate>(at.immediate)));
-  } else {
-    std::copy_n(wideResult(at.immediate, a, b).getRawData(), words, registers + at.result);
-  }
-}
-
-template <bool IsComparison>
-const Instruction* wide(const Instruction* at, Word* registers) {
-  computeWide<IsComparison>(*at, registers);
-  CLSCOPE_CONTINUE_AT(at + 1);
 }
 
 }  // namespace
@@ -198,7 +158,7 @@ Registers Decoder::decodeCast(const llvm::CastInst& cast) {
   const llvm::Value* source = cast.getOperand(0);
   if (cast.getOpcode() == Opcode::BitCast) return repack(registersOf(source), partsOf(from), partsOf(to));
   if (!from->isFPOrFPVectorTy() && !to->isFPOrFPVectorTy()) return resizeIntegers(cast);
-  if (isWide(from) || isWide(to)) unsupported(cast);
+  if (isWide(from) || isWide(to)) return decodeWide(cast);
   if (to->isFPOrFPVectorTy())
     return emitLanes({.run = floatConversion(cast), .spareBits = spareBitsOf(from)}, {source});
   return emitLanes(
@@ -228,33 +188,6 @@ Registers Decoder::resizeIntegers(const llvm::CastInst& cast) {
         results.push_back(input);
       }
     }
-  }
-  return results;
-}
-
-Registers Decoder::decodeWide(const llvm::Instruction& instruction) {
-  const auto consecutive = [&](const llvm::Value* operand) {
-    const Registers source = registersOf(operand);
-    Registers copy = newRegisters(source.size());
-    emitMoves(copy, source);
-    return copy;
-  };
-  const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction);
-  const unsigned width = instruction.getOperand(0)->getType()->getScalarSizeInBits();
-  const unsigned words = llvm::APInt::getNumWords(width);
-  const Registers a = consecutive(instruction.getOperand(0));
-  const Registers b = consecutive(instruction.getOperand(1));
-  Registers results;
-  for (size_t first = 0; first < a.size(); first += words) {
-    const Registers lane = newRegisters(comparison != nullptr ? 1 : words);
-    emit({.run = comparison != nullptr ? wide<true> : wide<false>,
-          .result = lane.front(),
-          .a = a[first],
-          .b = b[first],
-          .c = constant(width),
-          .immediate =
-              static_cast<int32_t>(comparison != nullptr ? comparison->getPredicate() : instruction.getOpcode())});
-    results.append(lane);
   }
   return results;
 }

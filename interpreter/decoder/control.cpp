@@ -184,14 +184,7 @@ void Decoder::decodeTerminator(const llvm::Instruction& terminator, const llvm::
   if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
     decodeBranch(*branch, next);
   } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator)) {
-    if (isWide(choice->getCondition()->getType())) unsupported(terminator);
-    for (const auto& option : choice->cases()) {
-      emitConditionalEdge({.run = integerComparison(llvm::CmpInst::ICMP_EQ).jumpIf,
-                           .a = registerOf(choice->getCondition()),
-                           .b = registerOf(option.getCaseValue())},
-                          choice->getParent(), option.getCaseSuccessor());
-    }
-    emitEdge(choice->getParent(), choice->getDefaultDest(), next);
+    decodeSwitch(*choice, next);
   } else if (llvm::isa<llvm::UnreachableInst>(terminator)) {
     emit({.run = stop<StopReason::Abandoned>});
   } else if (!llvm::isa<llvm::ReturnInst>(terminator)) {
@@ -203,6 +196,21 @@ void Decoder::decodeTerminator(const llvm::Instruction& terminator, const llvm::
     if (terminator.getNumOperands() != 0) emitMoves(callee.results, registersOf(terminator.getOperand(0)));
     emit({.run = returnFromFunction, .a = callee.returnAddress});
   }
+}
+
+void Decoder::decodeSwitch(const llvm::SwitchInst& choice, const llvm::BasicBlock* next) {
+  const llvm::Value* value = choice.getCondition();
+  for (const auto& option : choice.cases()) {
+    Instruction jump{.run = integerComparison(llvm::CmpInst::ICMP_EQ).jumpIf,
+                     .a = registerOf(value),
+                     .b = registerOf(option.getCaseValue())};
+    if (isWide(value->getType())) {
+      jump.a = emitWideEquality(value, option.getCaseValue());
+      jump.b = constant(1);
+    }
+    emitConditionalEdge(jump, choice.getParent(), option.getCaseSuccessor());
+  }
+  emitEdge(choice.getParent(), choice.getDefaultDest(), next);
 }
 
 void Decoder::decodeBranch(const llvm::BranchInst& branch, const llvm::BasicBlock* next) {

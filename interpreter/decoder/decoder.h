@@ -105,7 +105,6 @@ class Decoder {
   void bind(const llvm::Value& value, Registers registers, int32_t displacement = 0);
   Registers decodeConstant(const llvm::Constant& value);
   Register addressOf(const llvm::GlobalVariable& variable);
-  void initialise(std::byte* memory, const llvm::Constant& value);
   void emit(const Instruction& instruction);
   /// Emits the instruction with a new register for its result.
   Register emitValue(Instruction instruction);
@@ -118,6 +117,7 @@ class Decoder {
   bool isUniform(const llvm::Instruction& instruction);
   void decodeInstruction(const llvm::Instruction& instruction);
   void decodeTerminator(const llvm::Instruction& terminator, const llvm::BasicBlock* next);
+  void decodeSwitch(const llvm::SwitchInst& choice, const llvm::BasicBlock* next);
   void decodeBranch(const llvm::BranchInst& branch, const llvm::BasicBlock* next);
   void emitEdge(const llvm::BasicBlock* from, const llvm::BasicBlock* to, const llvm::BasicBlock* next);
   void emitConditionalEdge(Instruction jump, const llvm::BasicBlock* from, const llvm::BasicBlock* to);
@@ -132,7 +132,11 @@ class Decoder {
   Registers decodeComparison(const llvm::CmpInst& comparison);
   Registers decodeCast(const llvm::CastInst& cast);
   Registers resizeIntegers(const llvm::CastInst& cast);
+
+  // wide.cpp
+  /// For an operator, a comparison, a conversion or an intrinsic with integers that are wider than a register.
   Registers decodeWide(const llvm::Instruction& instruction);
+  Register emitWideEquality(const llvm::Value* a, const llvm::Value* b);
 
   // lanes.cpp
   Registers repack(const Registers& source, const Parts& from, const Parts& to);

@@ -133,6 +133,8 @@ Handler reductionStep(Id::ID id, const llvm::Type* type) {
     case Id::vector_reduce_umax: return integerIntrinsic(Id::umax);
     case Id::vector_reduce_fmin: return floatIntrinsic(Id::minnum, type);
     case Id::vector_reduce_fmax: return floatIntrinsic(Id::maxnum, type);
+    case Id::vector_reduce_fminimum: return floatIntrinsic(Id::minimum, type);
+    case Id::vector_reduce_fmaximum: return floatIntrinsic(Id::maximum, type);
     default: return nullptr;
   }
 }
@@ -203,7 +205,8 @@ Registers Decoder::decodeIntrinsic(const llvm::CallInst& call) {
     emit({.run = effect, .a = inputs[0], .b = inputs[1], .c = inputs[2]});
     return {};
   }
-  if (operands.empty() || isWide(operands[0]->getType()) || isWide(call.getType())) unsupported(call);
+  if (operands.empty()) unsupported(call);
+  if (isWide(operands[0]->getType()) || isWide(call.getType())) return decodeWide(call);
 
   const llvm::Type* type = operands[0]->getType();
   if (const Handler step = reductionStep(id, type)) return decodeReduction(call, step);

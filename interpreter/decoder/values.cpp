@@ -5,6 +5,7 @@
 
 #include <stdexcept>
 
+#include "compiler/initialisers.h"
 #include "interpreter/decoder/decoder.h"
 
 namespace clscope::interpreter {
@@ -121,34 +122,11 @@ Register Decoder::addressOf(const llvm::GlobalVariable& variable) {
   code_.globalVariables.emplace_back(addressIn<std::byte>(address), size);
   // Bound first, because the initialiser may point back at the variable.
   bind(variable, {constant(address)});
-  initialise(addressIn<std::byte>(address), *variable.getInitializer());
+  compiler::writeInitialiser(variable, addressIn<std::byte>(address), [this](const llvm::GlobalVariable& target) {
+    const Register holder = registerOf(&target);
+    return code_.initialRegisters[holder];
+  });
   return constant(address);
-}
-
-void Decoder::initialise(std::byte* memory, const llvm::Constant& value) {
-  if (value.isNullValue() || llvm::isa<llvm::UndefValue>(value)) return;
-  if (const auto* table = llvm::dyn_cast<llvm::ConstantDataSequential>(&value)) {
-    std::memcpy(memory, table->getRawDataValues().data(), table->getRawDataValues().size());
-  } else if (auto* structure = llvm::dyn_cast<llvm::StructType>(value.getType())) {
-    const llvm::StructLayout* members = layout_.getStructLayout(structure);
-    for (unsigned i = 0; i < structure->getNumElements(); ++i) {
-      initialise(memory + members->getElementOffset(i), *value.getAggregateElement(i));
-    }
-  } else if (value.getType()->isArrayTy() || value.getType()->isVectorTy()) {
-    for (unsigned i = 0; const llvm::Constant* element = value.getAggregateElement(i); ++i) {
-      initialise(memory + (i * layout_.getTypeAllocSize(element->getType())), *element);
-    }
-  } else {
-    llvm::APInt offset(kWordBits, 0);
-    const llvm::Value* base = &value;
-    if (value.getType()->isPointerTy()) base = value.stripAndAccumulateConstantOffsets(layout_, offset, true);
-    if (const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(base)) {
-      if (!cast->isCast()) unsupported(value);
-      base = cast->getOperand(0);
-    }
-    const Word word = code_.initialRegisters[registerOf(base)] + offset.getZExtValue();
-    std::memcpy(memory, &word, std::min<size_t>(sizeof word, layout_.getTypeStoreSize(value.getType())));
-  }
 }
 
 void Decoder::emit(const Instruction& instruction) {

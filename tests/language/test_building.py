@@ -7,7 +7,6 @@ from array_kernels import build, launch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.sanitizers import skip_under_sanitizers
 
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
 DOUBLING_CALLS = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
@@ -93,11 +92,7 @@ def test_a_long_generated_expression_is_compiled(context):
 @pytest.mark.parametrize(
     "source, log",
     [
-        pytest.param(
-            "kernel void k(int x) { x = x" + "+x" * 200_000 + "; }",
-            "statement is longer than the limit",
-            marks=skip_under_sanitizers("the process crashes under TSan, and only there", "tsan"),
-        ),
+        ("kernel void k(int x) { x = x" + "+x" * 200_000 + "; }", "statement is longer than the limit"),
         ("kernel void k(int x) { x = " + "!" * 200_000 + "x; }", "nested too deeply"),
         ("void f0() {}" + DOUBLING_CALLS + "kernel void k() { f40(); }", "with all its calls inlined"),
     ],

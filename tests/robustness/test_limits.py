@@ -32,6 +32,21 @@ REFUSED_SOURCES = {
     "labels": (lambda: kernel("".join(f"l{n}: " for n in range(200_000)) + ";"), "nested too deeply"),
     "directive": (lambda: "#if " + "(" * 2_000_000, "directives are nested too deeply"),
     "empty macros": (lambda: "#define A0\n" + DOUBLING + "A60", "the macros expand to more than the limit"),
+    "strings": (lambda: "#define S(x) #x\n#define X(x) S(x)\n" + "X(" * 40 + ")" * 40, "limit of 65536 bytes"),
+    "names": (
+        lambda: "#define P(x) x##x\n#define X(x) P(x)\n" + "X(" * 40 + "a" + ")" * 40,
+        "limit of 268435456 bytes",
+    ),
+    "members": (
+        lambda: kernel(
+            "S40 s;", "typedef char S0;" + "".join(f"typedef struct {{ S{n} a, b[1]; }} S{n + 1};" for n in range(40))
+        ),
+        "this type has more members than the limit of 100000",
+    ),
+    "ranges": (
+        lambda: "constant char t" + "[2]" * 27 + "=" + "{[0 ... 1] =" * 27 + "1" + "}" * 27 + ";",
+        "these ranges are nested deeper than the limit of 8",
+    ),
     "includes": (lambda: '#include "0.h"', "included more often than the limit of 100000"),
     "endless include": (lambda: '#include "k.cl"\n' * 2, "#include nested too deeply"),
     "typedefs": (
@@ -130,6 +145,21 @@ LARGE_KERNELS = {
         1,
     ),
     "statements": (kernel("x = x * 3 % 1000003 ^ x >> 20;" * 6000), pow(3, 6000, 1000003)),
+    "ranges": (
+        kernel(
+            "x = t[x][3];",
+            "constant int t[][4] = {" + "".join(f"{{[0 ... 1] = 0, [2 ... 3] = {n}}}," for n in range(20)) + "};",
+        ),
+        1,
+    ),
+    "cases": (
+        kernel(
+            "for (int n = -900 * x; n < 900; ++n) { int y = 5; switch (n) {"
+            + "".join(f"case {n}: y = {n % 7}; case {n + 1}: break;" for n in range(798, -800, -3))
+            + "} x += y * (n + 900); }"
+        ),
+        1 + sum((n % 7 if abs(n) < 800 and n % 3 == 0 else 5) * (n + 900) for n in range(-900, 900)),
+    ),
     "large angles": (kernel("x += sin(x * 1e9f) < -2;" * 9 + "x = 1000 * sin(x * 1e9f);"), 545),
 }
 

@@ -67,6 +67,14 @@ def test_a_build_log_is_printable(clscope):
     assert not CONTROL.search(run.stdout)
 
 
+def test_clangs_debugging_pragmas_do_nothing(clscope, host):
+    commands = ["macro TEXT", "dump f", "sloc_usage", "modules all", "crash", "llvm_fatal_error", "overflow_stack"]
+    pragmas = "".join(f"#pragma clang __debug {command}\n" for command in commands)
+    clscope.write("k.cl", f'#define TEXT "\x1b[2J"\nvoid f() {{}}\n{pragmas}kernel void k(global int* a) {{}}')
+    run = clscope.run([host, "k.cl"])
+    assert (run.status, run.stderr) == (0, "")
+
+
 def test_control_characters_in_names_and_text_stay_text(clscope, host):
     name = "a\x1b[2J\u202e\n'$(touch x)\udce9.cl"
     text = b'constant char s[] = "\\033[2J";\n'
