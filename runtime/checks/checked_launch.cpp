@@ -35,8 +35,9 @@ class SwitchBoard {
         wantsFootprint[storage.index] = true;
       }
     }
-    state_.proof =
-        prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint, state_.launch.wantsProvedFootprint);
+    state_.givesProvedFootprint = state_.launch.wantsProvedFootprint && search.proof.givesFootprints;
+    std::tie(state_.proof, state_.proofOutcome) = prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint,
+                                                        {state_.givesProvedFootprint, search.proof.mayBeSkipped});
     setBounds();
     setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = {}});
     setShadows();

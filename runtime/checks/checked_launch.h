@@ -23,6 +23,8 @@ struct CheckedLaunch {
   const compiler::CheckPlan& plan;
   LaunchObjects objects;
   std::shared_ptr<const Proof> proof;
+  ProofOutcome proofOutcome;
+  bool givesProvedFootprint = false;
 
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;

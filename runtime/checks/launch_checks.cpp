@@ -206,6 +206,8 @@ LaunchChecks::~LaunchChecks() = default;
 
 bool LaunchChecks::needsOrder() const { return state_->isInOrder; }
 
+ProofOutcome LaunchChecks::proofOutcome() const { return state_->proofOutcome; }
+
 bool LaunchChecks::watchesRaces() const { return state_->screensRaces || state_->detectsRaces; }
 
 void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
@@ -278,7 +280,7 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     }
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
-  if (launch.launch.wantsFootprint || (launch.launch.wantsProvedFootprint && !isIncomplete))
+  if (launch.launch.wantsFootprint || (launch.givesProvedFootprint && !isIncomplete))
     result.footprint = footprintOf(launch);
 
   std::vector<Finding> findings = findingsFor(launch, problems);

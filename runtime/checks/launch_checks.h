@@ -55,6 +55,7 @@ class LaunchChecks {
   /// Whether the launch must run on one worker, one work-item at a time.
   bool needsOrder() const;
 
+  ProofOutcome proofOutcome() const;
   /// False when the launch is proved to have no race.
   bool watchesRaces() const;
   /// For debuggable code, which allows no proof of its own. Call it before there is a worker.

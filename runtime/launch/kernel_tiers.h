@@ -6,6 +6,7 @@
 
 #include "compiler/jit/jit.h"
 #include "runtime/launch/execution.h"
+#include "runtime/launch/proof_experience.h"
 #include "runtime/launch/race_experience.h"
 #include "runtime/launch/tuner.h"
 
@@ -38,6 +39,7 @@ class KernelTiers {
 
   const std::shared_ptr<const compiler::PreparedKernel>& kernel() const { return kernel_; }
   std::shared_ptr<const interpreter::Code> bytecode();
+  ProofExperience& proofExperience() { return proofExperience_; }
   RaceExperience& raceExperience() { return raceExperience_; }
 
   /// Compiles, unless `mayInterpret` and the launch looks short enough to end before a compilation would.
@@ -49,6 +51,7 @@ class KernelTiers {
   const std::shared_ptr<Variant>& variantFor(const Execution& execution);
 
   std::shared_ptr<const compiler::PreparedKernel> kernel_;
+  ProofExperience proofExperience_;
   RaceExperience raceExperience_;
   std::mutex mutex_;
   std::shared_ptr<const interpreter::Code> bytecode_;

@@ -24,19 +24,33 @@ class LaunchRunner {
         })) {}
 
   LaunchResult run() {
-    RaceExperience& experience = tiers_.raceExperience();
-    const bool isChecked = tiers_.kernel()->options.checked;
-    const RaceSearch search = isChecked ? experience.searchFor(launch_.range) : RaceSearch{};
-    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
-    std::optional<LaunchCopy> before = isChecked ? execution->checks()->copyForSecondRun() : std::nullopt;
-    runInTier(execution, launch_, search, /*isFirstRun=*/true);
-    if (before) settleDoubts(*execution, *before);
-    LaunchResult result = execution->finish();
-    if (isChecked) experience.noteLaunch(*execution);
-    return result;
+    if (tiers_.kernel()->options.checked) return runChecked();
+    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel());
+    runInTier(execution, launch_, {}, /*isFirstRun=*/true);
+    return execution->finish();
   }
 
  private:
+  LaunchResult runChecked() {
+    const Stopwatch stopwatch;
+    const double preparingSeconds = sample_.compilingSeconds;
+    const uint64_t items = volume(launch_.range.global);
+    RaceSearch search = tiers_.raceExperience().searchFor(launch_.range);
+    search.proof = tiers_.proofExperience().orderFor(items);
+    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
+    const ProofOutcome proof = execution->checks()->proofOutcome();
+    std::optional<LaunchCopy> before = execution->checks()->copyForSecondRun();
+    runInTier(execution, launch_, search, /*isFirstRun=*/true);
+    if (before) settleDoubts(*execution, *before);
+    LaunchResult result = execution->finish();
+
+    tiers_.raceExperience().noteLaunch(*execution);
+    const double seconds = stopwatch.seconds() - (sample_.compilingSeconds - preparingSeconds);
+    tiers_.proofExperience().noteLaunch(proof, items, seconds,
+                                        sample_.code || settings().engine == Engine::Interpreter);
+    return result;
+  }
+
   template <typename Step>
   std::invoke_result_t<Step> compiling(Step step) {
     const Stopwatch stopwatch;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/checks/proof/pattern_runner.h"
+#include "runtime/launch/stopwatch.h"
 #include "support/fork_safe_mutex.h"
 
 namespace clscope::runtime {
@@ -18,6 +19,8 @@ constexpr int64_t kCheapBoxCount = 32;
 constexpr int64_t kThoroughBudgetPerItem = 128;
 /// A launch that recurs this often with its races unproved pays for a thorough proof.
 constexpr unsigned kLaunchesBeforeThorough = 32;
+/// One whose proof was skipped gets it when it has recurred this often.
+constexpr unsigned kLaunchesWithoutProof = 4;
 /// Of a bitmap. Beyond it, watching the launch costs no more than the proof.
 constexpr double kMostSweptWords = 2e8;
 constexpr size_t kMaxRemembered = 1024;
@@ -43,6 +46,12 @@ std::vector<GroupBox> boxesOf(const NDRange& range) {
   return boxes;
 }
 
+Proof proofOfNothing(const compiler::CheckPlan& plan, const LaunchObjects& objects) {
+  const size_t storages = objects.storages().size();
+  return {std::vector<bool>(plan.sites.size()), std::vector<bool>(plan.objects.size()), std::vector<bool>(storages),
+          std::vector<std::optional<Footprint>>(storages)};
+}
+
 class Prover {
  public:
   Prover(const compiler::CheckPlan& plan, const LaunchObjects& objects, const NDRange& range,
@@ -51,9 +60,7 @@ class Prover {
 
   /// First takes all groups together, and cuts them up only if that leaves a doubt which cutting may remove.
   Proof run(bool isThorough, bool wantsCheapFootprints) {
-    const size_t storages = objects_.storages().size();
-    Proof proof{std::vector<bool>(plan_.sites.size()), std::vector<bool>(plan_.objects.size()),
-                std::vector<bool>(storages), std::vector<std::optional<Footprint>>(storages)};
+    Proof proof = proofOfNothing(plan_, objects_);
     if (plan_.pattern.blocks.empty()) return proof;
 
     const auto groups = static_cast<int64_t>(std::min<uint64_t>(volume(range_.groupCount()), kMaxBudget));
@@ -204,7 +211,8 @@ std::vector<uint64_t> keyOf(const compiler::CheckPlan& plan, const LaunchObjects
 
 struct Remembered {
   std::shared_ptr<const Proof> proof;
-  unsigned launchesUntilThorough;  ///< 0 for never.
+  bool isSkipped;
+  unsigned launchesUntilBetter;  ///< 0 for never.
 };
 
 struct Memory {
@@ -214,28 +222,35 @@ struct Memory {
 
 }  // namespace
 
-std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const LaunchObjects& objects, const NDRange& range,
-                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint,
-                                   bool wantsCheapFootprints) {
+std::pair<std::shared_ptr<const Proof>, ProofOutcome> prove(const compiler::CheckPlan& plan,
+                                                            const LaunchObjects& objects, const NDRange& range,
+                                                            const abi::LaunchHeader& launchBlock,
+                                                            const std::vector<bool>& wantsFootprint, ProofOrder order) {
   static Memory& memory = *new Memory;
   std::vector<uint64_t> key = keyOf(plan, objects, range, launchBlock, wantsFootprint);
   bool isThorough = false;
+  bool isSkipped = order.mayBeSkipped;
   {
     const std::scoped_lock lock(memory.mutex);
     if (const auto found = memory.proofs.find(key); found != memory.proofs.end()) {
-      unsigned& countdown = found->second.launchesUntilThorough;
-      isThorough = countdown == 1;
-      if (countdown != 0) --countdown;
-      if (!isThorough) return found->second.proof;
+      Remembered& known = found->second;
+      const bool isDue = (known.launchesUntilBetter != 0 && --known.launchesUntilBetter == 0) ||
+                         (known.isSkipped && !order.mayBeSkipped);
+      if (!isDue) return {known.proof, {.isSkipped = known.isSkipped}};
+      isThorough = !known.isSkipped;
+      isSkipped = false;
     }
   }
+  const Stopwatch stopwatch;
   Prover prover(plan, objects, range, launchBlock, wantsFootprint);
-  auto proof = std::make_shared<const Proof>(prover.run(isThorough, wantsCheapFootprints));
+  auto proof = std::make_shared<const Proof>(isSkipped ? proofOfNothing(plan, objects)
+                                                       : prover.run(isThorough, order.givesFootprints));
+  const unsigned untilThorough = !isThorough && prover.mayImprove() ? kLaunchesBeforeThorough : 0;
 
   const std::scoped_lock lock(memory.mutex);
   if (memory.proofs.size() == kMaxRemembered) memory.proofs.clear();
-  memory.proofs[std::move(key)] = {proof, !isThorough && prover.mayImprove() ? kLaunchesBeforeThorough : 0};
-  return proof;
+  memory.proofs[std::move(key)] = {proof, isSkipped, isSkipped ? kLaunchesWithoutProof : untilThorough};
+  return {proof, {isSkipped ? 0 : stopwatch.seconds(), isSkipped}};
 }
 
 }  // namespace clscope::runtime

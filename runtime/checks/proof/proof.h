@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/checks/proof/group_overlap.h"
+#include "runtime/checks/proof/proof_order.h"
 
 namespace clscope::runtime {
 
@@ -16,9 +17,11 @@ struct Proof {
 };
 
 /// Evaluates the kernel's access pattern for this launch, or recalls the proof of an earlier launch that it cannot tell
-/// from this one. `wantsFootprint` is by storage; `wantsCheapFootprints` asks for the others' where they cost little.
-std::shared_ptr<const Proof> prove(const compiler::CheckPlan& plan, const LaunchObjects& objects, const NDRange& range,
-                                   const abi::LaunchHeader& launchBlock, const std::vector<bool>& wantsFootprint,
-                                   bool wantsCheapFootprints);
+/// from this one. `wantsFootprint` is by storage; ProofOrder::givesFootprints asks for the others' where they cost
+/// little.
+std::pair<std::shared_ptr<const Proof>, ProofOutcome> prove(const compiler::CheckPlan& plan,
+                                                            const LaunchObjects& objects, const NDRange& range,
+                                                            const abi::LaunchHeader& launchBlock,
+                                                            const std::vector<bool>& wantsFootprint, ProofOrder order);
 
 }  // namespace clscope::runtime

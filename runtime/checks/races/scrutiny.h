@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/checks/proof/proof_order.h"
+
 namespace clscope::runtime {
 
 /// How closely a launch looks for races in one storage. Each level costs more than the one before it.
@@ -35,7 +37,7 @@ enum class KnownRace : uint8_t {
   Found,
 };
 
-/// What a launch is asked to do about the races that the proof leaves open.
+/// What a launch is asked to do about its proof, and about the races that this leaves open.
 struct RaceSearch {
   struct Order {
     Scrutiny scrutiny = Scrutiny::None;
@@ -43,6 +45,7 @@ struct RaceSearch {
     bool mayRaceBetweenGroups = true;
   };
 
+  ProofOrder proof;
   /// By Storage::firstObject; `others` is for those past its end.
   std::vector<Order> byObject;
   Order others{Scrutiny::Exact};

@@ -1,0 +1,38 @@
+#include "runtime/launch/proof_experience.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/launch/tuner.h"
+
+namespace clscope::runtime {
+
+ProofOrder ProofExperience::orderFor(uint64_t items) const {
+  // A count, where a time would make findings depend on the machine.
+  constexpr unsigned kProofsWithFootprints = 32;
+  constexpr double kLeastSlowdown = 1.5;
+  const std::scoped_lock lock(mutex_);
+  if (proofs_ < kProofsWithFootprints) return {};
+  const double unproved = std::max(unprovedSecondsPerItem_, kLeastSlowdown * provedSecondsPerItem_);
+  const bool savesTime = (unproved - provedSecondsPerItem_) * static_cast<double>(items) < lastProofSeconds_;
+  // A launch without a proof needs machine code of its own.
+  return {.givesFootprints = false, .mayBeSkipped = savesTime && provingSeconds_ > kLeastSecondsToCompile};
+}
+
+void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double seconds, bool isTypical) {
+  // Of the time that proofs take, this much goes into trying again without one.
+  constexpr double kShareOfRetries = 0.03;
+  const auto perItem = [&](double whole) { return whole / static_cast<double>(items); };
+  const std::scoped_lock lock(mutex_);
+  if (outcome.seconds > 0) {
+    ++proofs_;
+    provingSeconds_ += lastProofSeconds_ = outcome.seconds;
+    provedSecondsPerItem_ = isTypical ? perItem(seconds - outcome.seconds) : 0;
+    unprovedSecondsPerItem_ -= perItem(kShareOfRetries * outcome.seconds);
+  } else if (outcome.isSkipped && isTypical) {
+    // One slow launch may only have been interrupted.
+    unprovedSecondsPerItem_ = std::min(perItem(seconds), std::exchange(lastUnprovedSecondsPerItem_, perItem(seconds)));
+  }
+}
+
+}  // namespace clscope::runtime
