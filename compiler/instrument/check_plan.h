@@ -167,6 +167,7 @@ struct CheckPlan {
   std::vector<Site> sites;
   AccessPattern pattern;
   bool synchronises = false;      ///< Whether atomics may order the accesses of different work-items.
+  bool atomicsSteer = false;      ///< Whether the order of atomics may decide what a work-item touches.
   bool looksAtAddresses = false;  ///< Whether it compares pointers, or makes integers of them.
   uint32_t askSwitch = 0;         ///< On: hook::kDoubtfulAccess may let an access go ahead.
   uint32_t syncSwitch = 0;        ///< On: barriers and fences call their hooks.

@@ -307,14 +307,20 @@ class Describer {
     if (site().scope != other.scope) return isInGroup ? barrier : "make both accesses atomic, or use two launches";
 
     const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
+    const bool isLocal = object_.plan->isLocal();
     if (object_.image != nullptr && site().writes()) return "give each work-item a pixel of its own";
-    if (isOneLine && (!isInGroup || !object_.plan->isLocal())) {
-      return "use an atomic, or give each work-item an element of its own";
+    if (launch_.plan.atomicsSteer && !site().writes() && !isLocal) {
+      return format("if an atomic guards this, it must release and acquire, or have mem_fence({}) on both sides",
+                    fenceName());
     }
-    if (!isInGroup) {
+    if (isOneLine && !isLocal) {
+      return site().writes() || site().isHalfOfUpdate ? "use an atomic, or give each work-item an element of its own"
+                                                      : "read from one buffer and write to another, or use an atomic";
+    }
+    if (!isInGroup || problem_.alsoSpansGroups) {
       return "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
     }
-    return isOneLine ? barrier + ", or use an atomic" : barrier;
+    return isOneLine || site().isHalfOfUpdate ? barrier + ", or use an atomic" : barrier;
   }
 
   void divergence(const Party& other) {

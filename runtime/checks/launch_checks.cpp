@@ -36,6 +36,7 @@ void addRacesBetweenGroups(const CheckedLaunch& launch, const Storage& storage, 
       const uint64_t count = std::max(inGroups->count, first.count);
       inGroups->absorb(first);
       inGroups->count = count;
+      inGroups->alsoSpansGroups = true;
     }
   }
 }
@@ -63,7 +64,7 @@ std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& p
 
 void noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
   for (const Problem& problem : problems) {
-    if (kindOf(problem.fault) != FindingKind::DataRace) continue;
+    if (!problem.isRace()) continue;
     Storage& storage = *launch.objects[problem.object].storage;
     storage.knownRace = KnownRace::Found;
     if (problem.fault == Fault::Race && !storage.hadUnsuppressedRace)
@@ -164,14 +165,18 @@ std::vector<TouchedRange> footprintOf(const CheckedLaunch& launch) {
 /// One line may have many sites: its function is inlined more than once, or it races with several others.
 std::vector<Finding> findingsFor(const CheckedLaunch& launch, std::span<const Problem> problems) {
   std::vector<Finding> findings;
-  std::set<std::tuple<FindingKind, std::string, unsigned, const Storage*>> lines;
+  std::map<std::tuple<FindingKind, std::string, unsigned, const Storage*>, size_t> lines;
   for (const Problem& problem : problems) {
     if (problem.fault == Fault::Hang) continue;
     Finding finding = describe(launch, problem);
     const Storage* raced = finding.kind == FindingKind::DataRace ? launch.objects[problem.object].storage : nullptr;
-    if (!isSuppressed(finding) &&
-        lines.emplace(finding.kind, finding.location.file, finding.location.line, raced).second) {
+    if (isSuppressed(finding)) continue;
+    const auto [line, isNew] =
+        lines.try_emplace({finding.kind, finding.location.file, finding.location.line, raced}, findings.size());
+    if (isNew) {
       findings.push_back(std::move(finding));
+    } else if (raced != nullptr) {
+      findings[line->second].count = std::max(findings[line->second].count, finding.count);
     }
   }
   return findings;
@@ -226,7 +231,7 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
       if (RaceScreen* screen = worker->monitor().screen()) screen->flush();
     }
   });
-  RaceSearch search{.others = {}};
+  RaceSearch search{.isSecondRun = true, .others = {}};
   for (const Storage& storage : state_->objects.storages()) {
     if (!storage.isScreened()) continue;
     const Doubt doubt = storage.summary->doubt();
@@ -251,7 +256,9 @@ void LaunchChecks::noteKnownRaces(RaceSearch& next) const {
 }
 
 void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {
-  unite(adopted_, problemsOf(*again.state_, itsWorkers));
+  std::vector<Problem> problems = problemsOf(*again.state_, itsWorkers);
+  if (!again.needsOrder()) std::erase_if(problems, [](const Problem& problem) { return !problem.isRace(); });
+  unite(adopted_, problems);
 }
 
 std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& result) {
@@ -266,8 +273,7 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
   std::vector<Problem> problems = problemsOf(launch, workers);
   // A second run in order names the same work-items every time, but what only it met did not happen to the program.
   std::erase_if(adopted_, [&](const Problem& problem) {
-    return kindOf(problem.fault) != FindingKind::DataRace &&
-           !std::ranges::binary_search(problems, problem.key(), {}, &Problem::key);
+    return !problem.isRace() && !std::ranges::binary_search(problems, problem.key(), {}, &Problem::key);
   });
   unite(problems, adopted_);
   noteRaces(launch, problems);
@@ -275,9 +281,11 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
 
   for (const Problem& problem : problems) {
     // An atomic leaves an unwritten counter unwritten.
-    if (problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update) {
-      shortChanged.insert(problem.object);
-    }
+    const bool isCounter = problem.origin && launch.plan.sites[problem.origin->site].kind == compiler::SiteKind::Update;
+    // Of two writes that meet, one was meant for another place.
+    const bool wentAmiss = problem.isRace() && launch.plan.sites[problem.at.site].writes() &&
+                           launch.objects[problem.object].storage->hadUnsuppressedRace;
+    if (isCounter || wentAmiss) shortChanged.insert(problem.object);
   }
   updateWrittenBytes(launch, shortChanged, isIncomplete);
   if (launch.launch.wantsFootprint || (launch.givesProvedFootprint && !isIncomplete))

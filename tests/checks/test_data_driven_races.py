@@ -178,6 +178,57 @@ def test_updates_in_place_hide_no_race_and_invent_none(context, queue, findings,
     assert {finding["kind"] for finding in findings()} == ({"data-race"} if races else set())
 
 
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        ("if (work_group_any(old)) sums[to[i] / 64] += 1;", ["data-race"]),
+        ("if (sub_group_broadcast(old, 0)) sums[to[i] / 64] += 1;", ["data-race"]),
+        ("sums[get_group_id(0) * 16 + work_group_scan_exclusive_add(old)] = i; *flag = 1 + 0 * to[i];", []),
+        ("alias[i] = old * i; sums[same[i]] = i; *flag = 1 + 0 * to[i];", []),
+        ("alias[i] = (1 - old) * i; sums[same[i]] = i;", ["data-race"]),
+    ],
+)
+def test_a_second_run_sees_what_the_first_saw(context, queue, findings, body, kinds):
+    source = f"""kernel void k(global int *ones, global const int *to, global int *sums, global int *flag,
+                               global int *alias, global const int *same) {{
+      int i = get_global_id(0), old = ones[i];
+      ones[i] = 0;
+      {body}
+    }}"""
+    ones, to, sums, flag, alias, other = (filled(context, v) for v in ([1] * 64, range(64), *[[0] * 64] * 4))
+    kernel = cl.Program(context, source).build(["-cl-std=CL3.0"]).k
+    kernel(queue, (64,), (16,), ones, to, sums, flag, alias, alias if "alias" in body else other).wait()
+    assert [finding["kind"] for finding in findings()] == kinds
+
+
+def test_a_second_run_leaves_other_findings_alone(context, queue, findings):
+    source = """kernel void k(global int *mask, global const int *fresh, global int *out, global const int *to) {
+      int i = get_global_id(0);
+      out[i] = fresh[i] & ~mask[i];
+      mask[i] += 1;
+      out[64 + to[i]] = to[i];
+    }"""
+    mask, fresh = filled(context, -(np.arange(64) != 7).astype(int)), cl.Buffer(context, 0, 256)
+    arguments = mask, fresh, filled(context, [0] * 65), filled(context, [0] * 64)
+    cl.Program(context, source).build().k(queue, (64,), (16,), *arguments).wait()
+    assert [("fresh[7]" in finding["message"], finding["count"]) for finding in findings()] == [(True, 1)]
+
+
+def test_a_race_between_groups_counts_every_reader(context, queue, findings):
+    source = "kernel void k(global int *u) { int i = get_global_id(0) + 16; u[i] = u[i - 16] + u[i + 16]; }"
+    cl.Program(context, source).build().k(queue, (256,), (16,), filled(context, [1] * 288)).wait()
+    assert [finding["count"] for finding in findings()] == [240]
+
+
+def test_the_place_that_a_racing_scatter_missed_is_no_second_bug(context, queue, findings):
+    source = """kernel void scatter(global int *out, global const int *to) { int i = get_global_id(0); out[to[i]] = i; }
+    kernel void use(global int *out) { out[get_global_id(0)] += 1; }"""
+    program, out = cl.Program(context, source).build(), cl.Buffer(context, 0, 16)
+    program.scatter(queue, (4,), (2,), out, filled(context, [0, 1, 1, 3]))
+    program.use(queue, (4,), (2,), out).wait()
+    assert [finding["kind"] for finding in findings()] == ["data-race"]
+
+
 def test_a_race_is_found_where_stored_addresses_give_the_places(context, queue, findings):
     source = """kernel void count(global int *global *parents, global int *children) {
       int i = get_global_id(0);

@@ -20,11 +20,22 @@ void forEachStorage(const CheckedLaunch& launch, auto visit) {
   }
 }
 
-std::vector<WrittenRange> writtenRangesOf(const LaunchObjects& objects) {
+/// The compiler follows values from one object to another, and does not know when two are the same memory.
+bool hasWrittenAliases(const LaunchObjects& objects) {
+  return std::ranges::any_of(objects.storages(), [&](const Storage& storage) {
+    return storage.isWritten && storage.isRead &&
+           std::ranges::count(objects.planned(), &storage, &LaunchObject::storage) > 1;
+  });
+}
+
+std::vector<WrittenRange> writtenRangesOf(const CheckedLaunch& launch) {
+  const LaunchObjects& objects = launch.objects;
+  // A second run in order also tells anew where the other faults are.
+  const bool needsAll = launch.plan.synchronises || launch.plan.atomicsSteer || hasWrittenAliases(objects);
   std::vector<WrittenRange> ranges;
   for (const Storage& storage : objects.storages()) {
     if (!storage.allocation || !storage.isWritten) continue;
-    WrittenRange& range = ranges.emplace_back(storage.allocation, SIZE_MAX, 0, false);
+    WrittenRange& range = ranges.emplace_back(storage.allocation, SIZE_MAX, 0, needsAll && storage.isRead);
     for (const LaunchObject& object : objects.planned()) {
       if (object.storage != &storage) continue;
       range.begin = std::min<size_t>(range.begin, object.storageOffset);
@@ -55,11 +66,7 @@ bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
 /// Up to Scrutiny::Screen any two writes raise a doubt, so the write of an update can stand for its read.
 void skipReadsOfUpdates(CheckedLaunch& launch) {
   const std::span<const LaunchObject> objects = launch.objects.planned();
-  // The compiler takes what it sees no write to for constant.
-  const auto changesUnseen = [](const LaunchObject& object) {
-    return object.plan->decidesRaces && !object.plan->isWritten && object.storage && object.storage->isWritten;
-  };
-  if (std::ranges::any_of(objects, changesUnseen)) return;
+  if (hasWrittenAliases(launch.objects)) return;
   for (Storage& storage : launch.objects.storages()) {
     const auto refusesWrites = [&](const LaunchObject& object) {
       return object.storage == &storage && object.plan->isWritten && object.writeLimit != object.size;
@@ -91,7 +98,7 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
     storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
-    launch.writtenRanges = writtenRangesOf(launch.objects);
+    launch.writtenRanges = writtenRangesOf(launch);
     const bool mayScreen = canRunAgain(launch, search.mostCopiedBytes);
     for (Storage& storage : storages) {
       if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
@@ -109,7 +116,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   const bool writesElsewhere = launch.objects.roams() && launch.plan.objects[compiler::kElsewhere].isWritten;
   launch.detectsRaces = std::ranges::count(storages, Scrutiny::Exact, &Storage::scrutiny) != 0 ||
                         (writesElsewhere && search.others.scrutiny != Scrutiny::None);
-  launch.isInOrder = launch.detectsRaces && (launch.plan.synchronises || launch.kernel.options.debuggable);
+  launch.isInOrder = launch.detectsRaces && (launch.plan.synchronises || launch.kernel.options.debuggable ||
+                                             (search.isSecondRun && launch.plan.atomicsSteer));
   if (launch.isInOrder && launch.plan.synchronises) {
     // Atomics that have no race of their own may still order other accesses.
     forEachStorage(launch, [](SiteId /*id*/, const Site& site, Storage& storage) {

@@ -65,20 +65,24 @@ struct LaunchShadow::Page {
     }
   }
 
-  std::optional<std::pair<Mark, Mark>> raceAt(size_t cell, const std::function<uint64_t(uint64_t)>& groupOf) const {
+  void findRacesAt(size_t cell, const std::function<uint64_t(uint64_t)>& groupOf, auto handle) const {
     constexpr std::array<std::pair<Role, Role>, 4> kPairs{{{Role::Read, Role::Write},
                                                            {Role::Read, Role::AtomicWrite},
                                                            {Role::AtomicRead, Role::Write},
                                                            {Role::AtomicWrite, Role::Write}}};
     for (const auto& [first, other] : kPairs) {
+      bool isFound = false;
       for (const Mark a : {lowest[indexOf(first)][cell], second[indexOf(first)][cell]}) {
         for (const Mark b : {lowest[indexOf(other)][cell], second[indexOf(other)][cell]}) {
-          if (a != 0 && b != 0 && groupOf(unpack(a).item) != groupOf(unpack(b).item)) return std::pair(a, b);
+          if (a == 0 || b == 0 || groupOf(unpack(a).item) == groupOf(unpack(b).item)) continue;
+          handle(a, b);
+          isFound = true;
+          break;
         }
       }
+      if (isFound) return;
     }
-    if (dissenter[cell] == 0) return std::nullopt;
-    return std::pair(dissenter[cell], lowest[indexOf(Role::Write)][cell]);
+    if (dissenter[cell] != 0) handle(dissenter[cell], lowest[indexOf(Role::Write)][cell]);
   }
 };
 
@@ -104,8 +108,9 @@ void LaunchShadow::findRaces(const std::function<uint64_t(uint64_t)>& groupOf, c
     const Page* page = pages_[index].load();
     if (page == nullptr || page->isContested.none()) continue;
     for (size_t cell = 0; cell < kPageCells; ++cell) {
-      const auto race = page->isContested[cell] ? page->raceAt(cell, groupOf) : std::nullopt;
-      if (race) handle(index * kPageCells + cell, unpack(race->first), unpack(race->second));
+      if (!page->isContested[cell]) continue;
+      page->findRacesAt(cell, groupOf,
+                        [&](Mark a, Mark b) { handle(index * kPageCells + cell, unpack(a), unpack(b)); });
     }
   }
 }

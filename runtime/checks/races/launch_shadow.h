@@ -42,7 +42,7 @@ class LaunchShadow {
   void add(std::span<const Visit> visits);
 
   using RaceHandler = std::function<void(uint64_t cell, Party reader, Party writer)>;
-  /// Gives one race for each cell that has any. The "reader" writes too if no reader takes part.
+  /// Gives up to two races for each cell, with different readers. The "reader" writes too if no reader takes part.
   void findRaces(const std::function<uint64_t(uint64_t item)>& groupOf, const RaceHandler& handle) const;
 
  private:

@@ -46,6 +46,7 @@ struct RaceSearch {
   };
 
   ProofOrder proof;
+  bool isSecondRun = false;
   /// By Storage::firstObject; `others` is for those past its end.
   std::vector<Order> byObject;
   Order others{Scrutiny::Exact};
