@@ -6,6 +6,7 @@
   oclgrind   every check on, against Oclgrind with all its checks, on small workloads
   threads    --fast on every core, against one thread
   overheads  launches, transfers and start-up
+  steps      loops of short launches that pass their counter
   growth     what a long life leaves behind, and what ten times the input costs, with every check on
   recording  record, diff and replay, on the system's PoCL and with --fast
 
@@ -32,7 +33,7 @@ WORKLOAD_FILES = {
     "more": HERE / "more_workloads.py",
     "irregular": HERE / "irregular_workloads.py",
 }
-SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads", "growth", "recording"]
+SUITES = ["fast", "small", "checks", "oclgrind", "threads", "overheads", "steps", "growth", "recording"]
 
 Figures = dict[str, float]
 
@@ -128,9 +129,9 @@ def compare(subject: Runtime, peers: list[Runtime], shown_too: list[Runtime], si
     return bool(ratios["best"]) and not failed
 
 
-def compare_overheads(runtimes: list[Runtime]) -> bool:
-    results = [runtime.measure("overheads.py") for runtime in runtimes]
-    print_header("overhead", *[f"{runtime.label} (µs)" for runtime in runtimes])
+def compare_microseconds(suite: str, runtimes: list[Runtime]) -> bool:
+    results = [runtime.measure(f"{suite}.py") for runtime in runtimes]
+    print_header(suite, *[f"{runtime.label} (µs)" for runtime in runtimes])
     for name in results[0]:
         print_row(name, *[shown(figures.get(name), 1e6) for figures in results])
     return bool(results[0])
@@ -155,8 +156,8 @@ def run_suite(suite: str, runtimes: dict[str, Runtime], files: list[Path]) -> bo
     peers = [runtimes[label] for label in ("PoCL", "Intel") if label in runtimes]
     if suite == "recording":
         return subprocess.call([sys.executable, "-B", HERE / "recording.py"]) == 0
-    if suite == "overheads":
-        return compare_overheads([fast, check, *peers])
+    if suite in ("overheads", "steps"):
+        return compare_microseconds(suite, [fast, check, *peers])
     if suite == "growth":
         return show_growth([runtimes["auto"], runtimes["jit"]])
     subject, rivals, shown_too, size = {

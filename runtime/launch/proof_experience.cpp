@@ -11,12 +11,16 @@ ProofOrder ProofExperience::orderFor(uint64_t items) const {
   // A count, where a time would make findings depend on the machine.
   constexpr unsigned kProofsWithFootprints = 32;
   constexpr double kLeastSlowdown = 1.5;
+  // What a proof costs may change as the arguments do.
+  constexpr unsigned kMostSkipsInARow = 128;
   const std::scoped_lock lock(mutex_);
   if (proofs_ < kProofsWithFootprints) return {};
   const double unproved = std::max(unprovedSecondsPerItem_, kLeastSlowdown * provedSecondsPerItem_);
   const bool savesTime = (unproved - provedSecondsPerItem_) * static_cast<double>(items) < lastProofSeconds_;
   // A launch without a proof needs machine code of its own.
-  return {.givesFootprints = false, .mayBeSkipped = savesTime && provingSeconds_ > kLeastSecondsToCompile};
+  const bool isWorthCompiling = provingSeconds_ > kLeastSecondsToCompile;
+  const bool knowsCost = proofs_ > kProofsWithFootprints && skipsInARow_ < kMostSkipsInARow;
+  return {.givesFootprints = false, .mayBeSkipped = savesTime && isWorthCompiling && knowsCost};
 }
 
 void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double seconds, bool isTypical) {
@@ -26,10 +30,12 @@ void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double se
   const std::scoped_lock lock(mutex_);
   if (outcome.seconds > 0) {
     ++proofs_;
+    skipsInARow_ = 0;
     provingSeconds_ += lastProofSeconds_ = outcome.seconds;
     provedSecondsPerItem_ = isTypical ? perItem(seconds - outcome.seconds) : 0;
     unprovedSecondsPerItem_ -= perItem(kShareOfRetries * outcome.seconds);
   } else if (outcome.isSkipped && isTypical) {
+    ++skipsInARow_;
     // One slow launch may only have been interrupted.
     unprovedSecondsPerItem_ = std::min(perItem(seconds), std::exchange(lastUnprovedSecondsPerItem_, perItem(seconds)));
   }

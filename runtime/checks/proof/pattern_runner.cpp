@@ -1,7 +1,6 @@
 #include "runtime/checks/proof/pattern_runner.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace clscope::runtime {
@@ -24,21 +23,21 @@ bool has(std::span<const Reach> lanes, Reach reach) { return std::ranges::find(l
 
 }  // namespace
 
-uint64_t launchValue(const abi::LaunchHeader& launchBlock, const compiler::AccessPattern::Step& step) {
-  uint64_t value = 0;
-  std::memcpy(&value, reinterpret_cast<const std::byte*>(&launchBlock) + step.immediate, (step.bits + 7) / 8);
-  return value;
-}
-
-PatternRunner::PatternRunner(const Pattern& pattern, const abi::LaunchHeader& launchBlock, const NDRange& range,
-                             int64_t budget, bool mayLeap)
+PatternRunner::PatternRunner(const Pattern& pattern, const LaunchFields& fields, const NDRange& range, int64_t budget,
+                             bool mayLeap)
     : pattern_(pattern),
-      launchBlock_(launchBlock),
       range_(range),
       budget_(budget),
       registers_(pattern.registerCount),
       blocks_(pattern.blocks.size()),
-      mayLeap_(mayLeap) {}
+      mayLeap_(mayLeap) {
+  auto field = fields.begin();
+  for (const Pattern::Step& step : pattern.inputs) {
+    if (step.op != Op::LaunchField) continue;
+    const std::optional<uint64_t> value = *field++;
+    registers_[step.result].setUniform(value ? AffineRange::wrap(*value, step.bits) : AffineRange::any(step.bits));
+  }
+}
 
 bool PatternRunner::run(const GroupBox& box, AffineArithmetic& arithmetic, BoxEvidence& evidence, bool mayCut) {
   lanes_ = volume(range_.groupSize(box.first));
@@ -63,7 +62,7 @@ void PatternRunner::setInput(const Pattern::Step& step, const GroupBox& box) {
   const auto set = [&](uint64_t value) { result.setUniform(AffineRange::wrap(value, step.bits)); };
   switch (step.op) {
     case Op::Constant: set(step.immediate); break;
-    case Op::LaunchField: set(launchValue(launchBlock_, step)); break;
+    case Op::LaunchField: break;
     case Op::GroupSize: set(groupSize[step.immediate]); break;
     case Op::GroupId: {
       AffineRange id = AffineRange::of(static_cast<int64_t>(box.first[step.immediate]));

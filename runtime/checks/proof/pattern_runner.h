@@ -4,13 +4,16 @@
 
 namespace clscope::runtime {
 
+/// The values of a pattern's LaunchField inputs, in their order. An empty one is unknown.
+using LaunchFields = std::vector<std::optional<uint64_t>>;
+
 /// Runs a kernel's access pattern for every work-group of a box at once, with all work-items in step. Where a branch
 /// cannot be decided it goes both ways, and where a loop's end cannot be seen its variables become unknown. It
 /// leaps over a long run of iterations whose variables only count up or down, by running them as one.
 class PatternRunner {
  public:
   /// Once `budget` steps are spent, every loop is taken for one whose end cannot be seen.
-  PatternRunner(const compiler::AccessPattern& pattern, const abi::LaunchHeader& launchBlock, const NDRange& range,
+  PatternRunner(const compiler::AccessPattern& pattern, const LaunchFields& fields, const NDRange& range,
                 int64_t budget, bool mayLeap);
 
   /// With `mayCut`, it stops and gives false as soon as the arithmetic suggests a cut.
@@ -53,7 +56,6 @@ class PatternRunner {
   bool isStopped() const { return mayCut_ && arithmetic_->suggestedCut(); }
 
   const Pattern& pattern_;
-  const abi::LaunchHeader& launchBlock_;
   const NDRange& range_;
   int64_t budget_;
   std::vector<LaneValues> registers_;
@@ -71,8 +73,5 @@ class PatternRunner {
   AffineArithmetic* arithmetic_ = nullptr;
   BoxEvidence* evidence_ = nullptr;
 };
-
-/// The value of a LaunchField step.
-uint64_t launchValue(const abi::LaunchHeader& launchBlock, const compiler::AccessPattern::Step& step);
 
 }  // namespace clscope::runtime
