@@ -69,7 +69,8 @@ def endure(name: str) -> dict[str, float]:
 
 
 def lines(template: str, count: int) -> str:
-    return "".join(template.replace("#", str(number)) + "\n" for number in range(count))
+    # pyopencl's search for includes takes time with the square of a run of empty lines.
+    return "".join(template.replace("#", str(number)) + "\n" for number in range(count if template else 0))
 
 
 def source(template: str, count: int, before: str = "") -> Callable[[Device, int], None]:
@@ -87,6 +88,10 @@ def table(device: Device, scale: int) -> None:
     device.launch(device.kernel("x = t[x];\n", "constant int t[] = {" + lines("#,", 100_000 * scale) + "};"), 64)
 
 
+def switch(device: Device, scale: int) -> None:
+    device.launch(device.kernel("switch (x) {" + lines("case #: x = x * # + 7; break;", 1_000 * scale) + "}"), 64)
+
+
 def buffer(device: Device, scale: int) -> None:
     device.launch(device.kernel("x += i;\n"), 1 << 16, scale << 25)
 
@@ -100,6 +105,7 @@ SCALING = {
     "source: 3,000 variables": source("float t# = f * #; f -= t#;", 3_000),
     "source: 1,000 accesses": source("a[i] += a[i] >> (# & 7);", 1_000),
     "source: 500 branches": source("if (x & #) x = x * 3 + 1;", 500),
+    "source: 1,000 cases": switch,
     "source: 1,000 functions": source("x = g#(x);", 1_000, "int g#(int v) { return v * 3 + #; }"),
     "source: 100 calls of sin": source("f = sin(f + #);", 100),
 }

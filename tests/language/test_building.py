@@ -7,7 +7,6 @@ from array_kernels import build, launch
 from hypothesis import given
 from hypothesis import strategies as st
 
-
 STORE = "kernel void k(global int* out) { *out = VALUE; }"
 DOUBLING_CALLS = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}" for i in range(40))
 
