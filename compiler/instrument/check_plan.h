@@ -123,7 +123,8 @@ struct Site {
   uint32_t size = 0;                  ///< Of an access, where it is fixed.
   uint32_t alignment = 1;
   bool mayBeMisaligned = false;
-  bool isConditional = false;  ///< A compare-and-swap, which logs whether it swapped instead of a value.
+  bool isConditional = false;      ///< A compare-and-swap, which logs whether it swapped instead of a value.
+  bool mayWriteBeforeLog = false;  ///< It may change memory before it calls hook::kLog.
   /// An update is a plain read and the write to the same bytes that always follows it, with no barrier or atomic
   /// between them. Whatever races with one half races with the other.
   bool isHalfOfUpdate = false;

@@ -105,6 +105,7 @@ class OperationFinder {
     Site& site = plan_.sites[access.site];
     site.alignment = alignment.value();
     site.isConditional = isa<AtomicCmpXchgInst>(at);
+    site.mayWriteBeforeLog = site.writes() && (isa<AtomicCmpXchgInst, MemIntrinsic>(at) || site.isAsync());
     if (const AtomicOrdering ordering = orderingOf(at); ordering != AtomicOrdering::NotAtomic) {
       site.scope = scopeOf(at);
       site.acquires = kind != SiteKind::Write && isAcquireOrStronger(ordering);

@@ -4,7 +4,7 @@
 
 #include "runtime/checks/launch_objects.h"
 #include "runtime/checks/proof/proof.h"
-#include "runtime/launch/launch_copy.h"
+#include "runtime/launch/backup.h"
 
 namespace clscope::runtime {
 
@@ -28,8 +28,8 @@ struct CheckedLaunch {
 
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
-  std::set<SiteId> excusedSites;            ///< Those that the screen passes over.
-  std::vector<WrittenRange> writtenRanges;  ///< Set if it may run again.
+  std::set<SiteId> excusedSites;  ///< Those that the screen passes over.
+  std::list<Backup> backups;      ///< For a second run.
   bool screensRaces = false;
   bool detectsRaces = false;  ///< Exactly.
   /// Whether work-items run one at a time, in the interpreter's order.

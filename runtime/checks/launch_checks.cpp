@@ -7,6 +7,7 @@
 #include "runtime/checks/group_items.h"
 #include "runtime/checks/group_monitor.h"
 #include "runtime/launch/kernel_code.h"
+#include "runtime/launch/launch_copy.h"
 #include "runtime/launch/worker_pool.h"
 #include "support/terminal.h"
 
@@ -211,16 +212,19 @@ LaunchChecks::~LaunchChecks() = default;
 
 bool LaunchChecks::needsOrder() const { return state_->isInOrder; }
 
+uint64_t LaunchChecks::bytesSavedOnTouch() const {
+  uint64_t bytes = 0;
+  for (const Backup& backup : state_->backups) bytes += backup.bytesSavedOnTouch();
+  return bytes;
+}
+
 ProofOutcome LaunchChecks::proofOutcome() const { return state_->proofOutcome; }
 
 bool LaunchChecks::watchesRaces() const { return state_->screensRaces || state_->detectsRaces; }
 
 void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
 
-std::optional<LaunchCopy> LaunchChecks::copyForSecondRun() const {
-  if (!state_->mayRunAgain()) return std::nullopt;
-  return LaunchCopy(state_->launch, state_->writtenRanges);
-}
+Launch LaunchChecks::copyForSecondRun(bool isLast) { return copyOfLaunch(state_->launch, state_->backups, isLast); }
 
 std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> workers) const {
   if (!state_->mayRunAgain()) return std::nullopt;

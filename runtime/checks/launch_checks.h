@@ -8,7 +8,7 @@
 #include "compiler/prepared_kernel.h"
 #include "runtime/checks/races/scrutiny.h"
 #include "runtime/findings/finding.h"
-#include "runtime/launch/launch_copy.h"
+#include "runtime/launch/launch.h"
 
 namespace clscope::runtime {
 
@@ -56,15 +56,16 @@ class LaunchChecks {
   bool needsOrder() const;
 
   ProofOutcome proofOutcome() const;
+  uint64_t bytesSavedOnTouch() const;
   /// False when the launch is proved to have no race.
   bool watchesRaces() const;
   /// For debuggable code, which allows no proof of its own. Call it before there is a worker.
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
 
-  /// Call it before the launch runs. Empty unless the launch is screened, and so may have to run again.
-  std::optional<LaunchCopy> copyForSecondRun() const;
   /// Call it after the launch has run. Gives what a second run must look for, if the screen left a doubt.
   std::optional<RaceSearch> doubts(std::span<WorkerChecks* const> workers) const;
+  /// The launch as it was before it ran, on memory of its own. Only the last one is free of a further copy.
+  Launch copyForSecondRun(bool isLast);
   /// Takes over what a second run has found.
   void adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers);
 

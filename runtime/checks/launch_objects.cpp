@@ -114,6 +114,12 @@ bool LaunchObjects::roams() const {
   return !planned_.empty() && (planned_[kElsewhere].plan->isRead || planned_[kElsewhere].plan->isWritten);
 }
 
+bool LaunchObjects::hasWrittenAliases() const {
+  return std::ranges::any_of(storages_, [&](const Storage& storage) {
+    return storage.isWritten && storage.isRead && std::ranges::count(planned_, &storage, &LaunchObject::storage) > 1;
+  });
+}
+
 ObjectId LaunchObjects::locate(uint64_t address) {
   std::shared_ptr<const Region> region = regionAt(std::bit_cast<const void*>(address));
   const std::span<std::byte> variables = kernel_.program->variables();

@@ -13,6 +13,8 @@
 
 namespace clscope::runtime {
 
+class Backup;
+
 using compiler::ObjectId;
 using compiler::SiteId;
 
@@ -40,6 +42,7 @@ struct Storage {
   bool hasPlainWrites = false;
   bool hasAtomics = false;
   std::unique_ptr<ScreenSummary> summary;
+  Backup* lazyBackup = nullptr;  ///< If set, the screen saves each page before it is touched.
   LaunchShadow races;
   /// The cells touched, if the footprint is recorded as the launch runs.
   Bitmap cellsRead;
@@ -93,6 +96,8 @@ class LaunchObjects {
   ObjectId objectIn(const Storage& storage, const compiler::Site& site) const;
   /// Whether the kernel follows addresses that it loads or makes.
   bool roams() const;
+  /// The compiler follows values from one object to another, and does not know when two are the same memory.
+  bool hasWrittenAliases() const;
 
  private:
   void bindArgument(LaunchObject& object, const abi::LaunchHeader& launchBlock);

@@ -39,9 +39,8 @@ class LaunchRunner {
     search.proof = tiers_.proofExperience().orderFor(items);
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
     const ProofOutcome proof = execution->checks()->proofOutcome();
-    std::optional<LaunchCopy> before = execution->checks()->copyForSecondRun();
     runInTier(execution, launch_, search, /*isFirstRun=*/true);
-    if (before) settleDoubts(*execution, *before);
+    settleDoubts(*execution);
     LaunchResult result = execution->finish();
 
     tiers_.raceExperience().noteLaunch(*execution);
@@ -75,7 +74,7 @@ class LaunchRunner {
   }
 
   /// Runs the launch again on copies, each time looking more closely at the memory that may have a race.
-  void settleDoubts(Execution& first, LaunchCopy& before) {
+  void settleDoubts(Execution& first) {
     std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
     if (search) first.earlyFindings().preview();
     while (search) {
@@ -86,7 +85,7 @@ class LaunchRunner {
         if (first.interrupted() && order.scrutiny != Scrutiny::None) order.scrutiny = Scrutiny::Exact;
         isLast &= !isScreen(order.scrutiny);
       }
-      const Launch copy = before.make(isLast);
+      const Launch copy = first.checks()->copyForSecondRun(isLast);
       std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
       runInTier(again, copy, *search, /*isFirstRun=*/false);
       again->earlyFindings().withdraw();

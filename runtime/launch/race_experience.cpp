@@ -8,14 +8,11 @@
 namespace clscope::runtime {
 
 RaceSearch RaceExperience::searchFor(const NDRange& range) const {
-  // Launches that touch a few words of a large buffer are cheaper to watch exactly than to copy.
   constexpr uint64_t kBytesAlwaysCopied = 64 << 10;
   constexpr uint64_t kBytesPerItem = 32;
-  constexpr uint64_t kBytesPerAccess = 1024;
   const std::scoped_lock lock(mutex_);
   RaceSearch search = next_;
-  if (accesses_)
-    search.mostCopiedBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + kBytesPerAccess * *accesses_;
+  if (cheapBytes_) search.cheapBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + *cheapBytes_;
   return search;
 }
 
@@ -30,12 +27,15 @@ void RaceExperience::noteDoubts(const RaceSearch& doubts) {
 
 void RaceExperience::noteLaunch(const Execution& finished) {
   if (!finished.checks()->watchesRaces()) return;
-  uint64_t count = 0;
-  for (const WorkerChecks* worker : finished.workerChecks()) count += worker->accessCount();
+  constexpr uint64_t kBytesPerAccess = 16;
+  // A whole buffer is copied this much faster than its pieces are.
+  constexpr uint64_t kBytesPerSavedByte = 8;
+  uint64_t bytes = kBytesPerSavedByte * finished.checks()->bytesSavedOnTouch();
+  for (const WorkerChecks* worker : finished.workerChecks()) bytes += kBytesPerAccess * worker->accessCount();
 
   const std::scoped_lock lock(mutex_);
-  const uint64_t earlier = accesses_.value_or(0);
-  accesses_ = std::max(count, earlier - earlier / 8);
+  const uint64_t earlier = cheapBytes_.value_or(0);
+  cheapBytes_ = std::max(bytes, earlier - earlier / 32);
   finished.checks()->noteKnownRaces(next_);
 }
 

@@ -20,7 +20,7 @@ class RaceExperience {
  private:
   mutable std::mutex mutex_;
   RaceSearch next_{.others = {Scrutiny::ScreenOnce, KnownRace::Unasked}};
-  std::optional<uint64_t> accesses_;  ///< The most that a launch has watched of late.
+  std::optional<uint64_t> cheapBytes_;  ///< What the accesses of the busiest launch of late would pay for.
 };
 
 }  // namespace clscope::runtime

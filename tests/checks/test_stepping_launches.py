@@ -30,3 +30,25 @@ def test_a_fault_in_the_last_step_is_found(context, queue, findings, slip, kinds
     assert findings() == []
     kernel(queue, (WIDTH,), (WIDTH,), rows, np.int32(STEPS - 1), np.int32(slip)).wait()
     assert [finding["kind"] for finding in findings()] == kinds
+
+
+@pytest.mark.parametrize("races", [False, True])
+def test_a_second_run_sees_the_old_contents_of_a_large_buffer(context, queue, findings, races):
+    """Each step consumes the row that says where it writes, and its equal writes call for a second run at the end."""
+    source = f"""kernel void step(global int *rows, global const int *share, int t) {{
+      global int *row = rows + t * 1000;
+      int i = get_global_id(0), place = row[i];
+      row[i] = {"i" if races else "0"};
+      row[500 + place] = i;
+      row[400 + share[i]] = 1;
+    }}"""
+    rows = np.tile(np.arange(1000, dtype=np.int32), (1000, 1))
+    rows[2, 1] = 0 if races else 1
+    buffer, apart, shared = (
+        cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.array(values, np.int32))
+        for values in (rows, range(64), [0] * 64)
+    )
+    kernel = cl.Program(context, source).build().step
+    for t, share in enumerate([apart, apart, shared]):
+        kernel(queue, (64,), (16,), buffer, share, np.int32(t)).wait()
+    assert [finding["kind"] for finding in findings()] == ["data-race"] * races

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/checks/races/backup_plan.h"
 #include "runtime/checks/races/excuses.h"
 
 namespace clscope::runtime {
@@ -20,53 +21,10 @@ void forEachStorage(const CheckedLaunch& launch, auto visit) {
   }
 }
 
-/// The compiler follows values from one object to another, and does not know when two are the same memory.
-bool hasWrittenAliases(const LaunchObjects& objects) {
-  return std::ranges::any_of(objects.storages(), [&](const Storage& storage) {
-    return storage.isWritten && storage.isRead &&
-           std::ranges::count(objects.planned(), &storage, &LaunchObject::storage) > 1;
-  });
-}
-
-std::vector<WrittenRange> writtenRangesOf(const CheckedLaunch& launch) {
-  const LaunchObjects& objects = launch.objects;
-  // A second run in order also tells anew where the other faults are.
-  const bool needsAll = launch.plan.synchronises || launch.plan.atomicsSteer || hasWrittenAliases(objects);
-  std::vector<WrittenRange> ranges;
-  for (const Storage& storage : objects.storages()) {
-    if (!storage.allocation || !storage.isWritten) continue;
-    WrittenRange& range = ranges.emplace_back(storage.allocation, SIZE_MAX, 0, needsAll && storage.isRead);
-    for (const LaunchObject& object : objects.planned()) {
-      if (object.storage != &storage) continue;
-      range.begin = std::min<size_t>(range.begin, object.storageOffset);
-      range.end = std::max<size_t>(range.end, object.storageOffset + object.size);
-      const bool readsUnwritten =
-          object.plan->isRead && !storage.allocation->written().isWritten(object.storageOffset, object.size);
-      range.decidesRaces |= object.plan->decidesRaces || readsUnwritten;
-    }
-  }
-  return ranges;
-}
-
-/// The screen's doubts take a second run on a copy of the memory, which the kernel must not be able to tell from the
-/// original.
-bool canRunAgain(const CheckedLaunch& launch, uint64_t mostCopiedBytes) {
-  const auto isTied = [&](const LaunchObject& object) {
-    const bool isSvm = object.region && object.region->kind == Region::Kind::Svm;
-    return object.storage != nullptr && object.storage->isWritten &&
-           (object.plan->kind == compiler::ObjectKind::ProgramVariable || !object.mapped.empty() || object.freedAt ||
-            (isSvm && launch.plan.looksAtAddresses));
-  };
-  if (launch.objects.roams() || std::ranges::any_of(launch.objects.planned(), isTied)) return false;
-  uint64_t bytes = 0;
-  for (const WrittenRange& range : launch.writtenRanges) bytes += range.decidesRaces ? range.end - range.begin : 0;
-  return bytes <= mostCopiedBytes;
-}
-
 /// Up to Scrutiny::Screen any two writes raise a doubt, so the write of an update can stand for its read.
 void skipReadsOfUpdates(CheckedLaunch& launch) {
   const std::span<const LaunchObject> objects = launch.objects.planned();
-  if (hasWrittenAliases(launch.objects)) return;
+  if (launch.objects.hasWrittenAliases()) return;
   for (Storage& storage : launch.objects.storages()) {
     const auto refusesWrites = [&](const LaunchObject& object) {
       return object.storage == &storage && object.plan->isWritten && object.writeLimit != object.size;
@@ -98,8 +56,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
     storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
   }
   if (std::ranges::any_of(storages, &Storage::isScreened)) {
-    launch.writtenRanges = writtenRangesOf(launch);
-    const bool mayScreen = canRunAgain(launch, search.mostCopiedBytes);
+    const std::optional<BackupPlan> backups = planBackups(launch, search);
+    const bool mayScreen = backups.has_value();
     for (Storage& storage : storages) {
       if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
     }
@@ -111,6 +69,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
       if (storage.isScreened() && !mayRace) storage.scrutiny = Scrutiny::None;
       if (storage.isScreened() && !mayScreen) storage.scrutiny = Scrutiny::Exact;
     }
+    const bool mayDoubt = std::ranges::any_of(storages, &Storage::isScreened) || !launch.excusedSites.empty();
+    if (backups && mayDoubt && !search.isSecondRun) startBackups(launch, *backups);
   }
 
   const bool writesElsewhere = launch.objects.roams() && launch.plan.objects[compiler::kElsewhere].isWritten;

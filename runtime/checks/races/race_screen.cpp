@@ -62,7 +62,7 @@ void RaceScreen::flush() {
 }
 
 size_t RaceScreen::Shadow::tagBytesPerPage() const {
-  return pages.pageBytes() * (storage->scrutiny == Scrutiny::ScreenOnce ? ScreenSummary::kWordBits : 1);
+  return pages.pageBytes() * storage->summary->cellsPerPage() / ScreenPages::kCells;
 }
 
 void RaceScreen::Shadow::flush() {

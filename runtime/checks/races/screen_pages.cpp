@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/launch/backup.h"
+
 namespace clscope::runtime {
 
 ScreenPages::ScreenPages(const Storage& storage) : storage_(&storage), table_(storage.summary->pageCount()) {
@@ -22,6 +24,10 @@ ScreenPages::Planes ScreenPages::planesFor(Plane own) const {
 }
 
 ScreenPages::Tag* ScreenPages::add(uint64_t number) {
+  if (Backup* backup = storage_->lazyBackup) {
+    const uint64_t bytes = storage_->summary->cellsPerPage() << storage_->cellShift;
+    backup->save(number * bytes, (number + 1) * bytes);
+  }
   if (spare_.empty()) {
     // Each chunk doubles the pages, up to a size that the system backs with huge ones.
     constexpr size_t kLargestChunk = size_t{8} << 20;

@@ -22,16 +22,13 @@ uint32_t nonZeroBits(const uint32_t* words) {
 }  // namespace
 
 ScreenSummary::ScreenSummary(uint64_t cellCount, Scrutiny scrutiny)
-    : scrutiny_(scrutiny), pageCount_(cellCount / kPageCells / (scrutiny == Scrutiny::ScreenOnce ? kWordBits : 1) + 1) {
-  if (scrutiny != Scrutiny::ScreenOnce) pages_ = SparseArray<PageBits>(pageCount_);
+    : scrutiny_(scrutiny), pageCount_(cellCount / cellsPerPage() + 1) {
+  if (scrutiny != Scrutiny::ScreenOnce) pages_ = SparseArray<PageBits*>(pageCount_);
   if (scrutiny != Scrutiny::Screen) words_ = SparseArray<uint32_t>(pageCount_ * kPageCells);
 }
 
-/// Neighbouring pages share a lock, so that workers with ranges of their own seldom pass its cache line around.
-std::mutex& ScreenSummary::lockFor(uint64_t number) { return locks_[number / 64 % locks_.size()]; }
-
 void ScreenSummary::addWrites(uint64_t number, const uint32_t* bits) {
-  const std::scoped_lock lock(lockFor(number));
+  const std::scoped_lock lock(shardOf(number).mutex);
   uint32_t* all = &words_[number * kPageCells];
   uint32_t repeated = 0;
   for (size_t i = 0; i < kPageCells; ++i) {
@@ -50,8 +47,9 @@ void ScreenSummary::add(uint64_t number, const Page& page) {
   };
   const PageBits now{bitsOf(page.read), bitsOf(page.written), bitsOf(page.atomic), bitsOf(page.mixed)};
 
-  const std::scoped_lock lock(lockFor(number));
-  PageBits& all = pages_[number];
+  const std::scoped_lock lock(shardOf(number).mutex);
+  if (pages_[number] == nullptr) pages_[number] = &shardOf(number).pages.emplace_front();
+  PageBits& all = *pages_[number];
   for (size_t i = 0; i < now.read.size() && page.values != nullptr; ++i) {
     const bool areMixed = ((now.mixed[i] | all.mixed[i]) & now.written[i] & all.written[i]) != 0;
     if (!mergeValues(number * kPageCells + kWordBits * i, page.values + kWordBits * i, now.written[i],

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <forward_list>
 #include <memory>
 #include <mutex>
 
@@ -45,6 +46,7 @@ class ScreenSummary {
 
   ScreenSummary(uint64_t cellCount, Scrutiny scrutiny);
 
+  uint64_t cellsPerPage() const { return uint64_t{kPageCells} * (scrutiny_ == Scrutiny::ScreenOnce ? kWordBits : 1); }
   uint64_t pageCount() const { return pageCount_; }
   /// Takes in what some groups did, which no earlier call has spoken of. Any thread may call it.
   void add(uint64_t number, const Page& page);
@@ -63,16 +65,21 @@ class ScreenSummary {
     Bits mixed;
   };
 
-  std::mutex& lockFor(uint64_t number);
+  /// Neighbouring pages share one, so that workers with ranges of their own seldom pass its cache line around.
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    std::forward_list<PageBits> pages;
+  };
+
+  Shard& shardOf(uint64_t number) { return shards_[number / 64 % shards_.size()]; }
   void addWrites(uint64_t number, const uint32_t* bits);
   bool mergeValues(uint64_t firstCell, const uint32_t* values, uint32_t written, uint32_t writtenBefore);
 
   Scrutiny scrutiny_;
   uint64_t pageCount_;
-  SparseArray<PageBits> pages_;
+  SparseArray<PageBits*> pages_;
   SparseArray<uint32_t> words_;  ///< The values written, or the bits of Scrutiny::ScreenOnce.
-  struct alignas(64) Lock : std::mutex {};
-  std::array<Lock, 16> locks_;
+  std::array<Shard, 16> shards_;
   std::atomic<Scrutiny> needed_ = Scrutiny::None;
   std::atomic<bool> spansGroups_ = false;
 };

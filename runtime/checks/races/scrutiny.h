@@ -50,8 +50,8 @@ struct RaceSearch {
   /// By Storage::firstObject; `others` is for those past its end.
   std::vector<Order> byObject;
   Order others{Scrutiny::Exact};
-  /// A screened launch starts with a copy of the memory that it reads and writes. Past this size it is exact instead.
-  uint64_t mostCopiedBytes = UINT64_MAX;
+  /// So much memory can be copied for a second run in about the time that the launch takes anyway.
+  uint64_t cheapBytes = UINT64_MAX;
 
   Order operator[](size_t object) const { return object < byObject.size() ? byObject[object] : others; }
   Order& orderFor(size_t object) {
