@@ -26,6 +26,8 @@ ProofOrder ProofExperience::orderFor(uint64_t items) const {
 void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double seconds, bool isTypical) {
   // Of the time that proofs take, this much goes into trying again without one.
   constexpr double kShareOfRetries = 0.03;
+  // These still wait for the proof that launches share, or make it.
+  constexpr unsigned kUntypicalSkips = 5;
   const auto perItem = [&](double whole) { return whole / static_cast<double>(items); };
   const std::scoped_lock lock(mutex_);
   if (outcome.seconds > 0) {
@@ -34,7 +36,7 @@ void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double se
     provingSeconds_ += lastProofSeconds_ = outcome.seconds;
     provedSecondsPerItem_ = isTypical ? perItem(seconds - outcome.seconds) : 0;
     unprovedSecondsPerItem_ -= perItem(kShareOfRetries * outcome.seconds);
-  } else if (outcome.isSkipped && isTypical) {
+  } else if (outcome.isSkipped && ++skips_ > kUntypicalSkips && isTypical) {
     ++skipsInARow_;
     // One slow launch may only have been interrupted.
     unprovedSecondsPerItem_ = std::min(perItem(seconds), std::exchange(lastUnprovedSecondsPerItem_, perItem(seconds)));

@@ -18,6 +18,7 @@ class ProofExperience {
  private:
   mutable std::mutex mutex_;
   unsigned proofs_ = 0;
+  uint64_t skips_ = 0;
   unsigned skipsInARow_ = 0;
   double provingSeconds_ = 0;  ///< For all of them.
   double lastProofSeconds_ = 0;

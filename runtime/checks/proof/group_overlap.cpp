@@ -37,23 +37,53 @@ bool hasConflictingTouches(std::span<const BoxStream* const> streams) {
   return has(Touch::Write) || std::ranges::count_if(std::array{Touch::Read, Touch::Atomic, Touch::SameWrite}, has) > 1;
 }
 
+/// Whether a row of groups along this axis touches whole spans, and has no conflict within it.
+bool formsRow(const BoxStream& groups, size_t axis) {
+  const int64_t step = std::abs(groups.stream.step[axis]);
+  const bool mayConflict = hasConflictingTouches(std::array{&groups});
+  std::vector<int64_t> starts;
+  for (const std::vector<Span>& spans : groups.stream.bytes) {
+    for (const Span& span : spans) {
+      if (mayConflict ? span.end - span.begin != step : span.end - span.begin < step) return false;
+      starts.push_back(span.begin);
+    }
+  }
+  std::ranges::sort(starts);
+  const int64_t length = step * static_cast<int64_t>(groups.countAlong(axis));
+  const auto overlap = [&](int64_t first, int64_t second) { return first != second && second - first < length; };
+  return !mayConflict || std::ranges::adjacent_find(starts, overlap) == starts.end();
+}
+
+/// The same accesses, as if each such row were one group.
+BoxStream withRowsJoined(BoxStream groups) {
+  for (size_t axis = 0; axis < kAxisCount; ++axis) {
+    if (groups.countAlong(axis) == 1 || !formsRow(groups, axis)) continue;
+    const int64_t reach = groups.stream.step[axis] * static_cast<int64_t>(groups.countAlong(axis) - 1);
+    for (std::vector<Span>& spans : groups.stream.bytes) {
+      for (Span& span : spans) (reach < 0 ? span.begin : span.end) += reach;
+    }
+    (axis == kIterationAxis ? groups.stream.iterations : groups.box.count[axis]) = 1;
+  }
+  return groups;
+}
+
 /// Marks the cells that each group touches, one group after another.
 class Sweep {
  public:
-  Sweep(const Storage& storage, std::span<const BoxStream* const> streams) : storage_(storage) {
+  Sweep(const Storage& storage, std::span<const BoxStream> streams) : storage_(storage) {
     Span whole{INT64_MAX, 0};
-    for (const BoxStream* groups : streams) {
-      Span extent = extentOf(groups->stream);
+    for (const BoxStream& groups : streams) {
+      Span extent = extentOf(groups.stream);
       for (size_t d = 0; d < kAxisCount; ++d) {
-        const int64_t reach = groups->stream.step[d] * static_cast<int64_t>(groups->countAlong(d) - 1);
+        const int64_t reach = groups.stream.step[d] * static_cast<int64_t>(groups.countAlong(d) - 1);
         (reach < 0 ? extent.begin : extent.end) += reach;
       }
       whole = {std::min(whole.begin, extent.begin), std::max(whole.end, extent.end)};
-      for (const std::vector<Span>& spans : groups->stream.bytes) {
+      for (const std::vector<Span>& spans : groups.stream.bytes) {
         for (const Span& span : spans) {
           const int64_t words = 4 + (storage.cellsOf(span).end - storage.cellsOf(span).begin) / kCellsPerWord;
-          work_ += static_cast<double>(words) * static_cast<double>(volume(groups->box.count)) *
-                   static_cast<double>(groups->stream.iterations);
+          work_ += static_cast<double>(words) * static_cast<double>(volume(groups.box.count)) *
+                   static_cast<double>(groups.stream.iterations);
         }
       }
     }
@@ -121,10 +151,12 @@ Overlap findOverlap(const Storage& storage, std::span<const BoxStream* const> st
   const bool isPlain = !hasConflictingTouches(streams) || (streams.size() == 1 && tilesWithoutOverlap(*streams[0]));
   if (isPlain && !wantsFootprint) return {false};
 
-  Sweep sweep(storage, streams);
+  std::vector<BoxStream> rows;
+  for (const BoxStream* groups : streams) rows.push_back(withRowsJoined(*groups));
+  Sweep sweep(storage, rows);
   if (sweep.work() > mostWords) return {!isPlain};
   Overlap overlap{false};
-  for (const BoxStream* groups : streams) overlap.mayConflict |= sweep.add(*groups);
+  for (const BoxStream& groups : rows) overlap.mayConflict |= sweep.add(groups);
   if (wantsFootprint) overlap.footprint = {sweep.bytesTouched(Touch::Read), sweep.bytesTouched(Touch::Write)};
   return overlap;
 }
