@@ -41,15 +41,43 @@ void limitStrings(const clang::MacroArgs& arguments) {
   }
 }
 
+/// How many tokens the arguments put into the macro's body. It expands the arguments that Clang is about to, in the
+/// same order, and Clang keeps the results.
+size_t substitutedTokens(const clang::MacroInfo& macro, clang::MacroArgs& arguments,
+                         clang::Preprocessor& preprocessor) {
+  using namespace clang::tok;
+  const llvm::ArrayRef<clang::Token> body = macro.tokens();
+  size_t total = 0;
+  for (size_t i = 0; i < body.size(); ++i) {
+    const clang::IdentifierInfo* name = body[i].getIdentifierInfo();
+    if (name == nullptr) continue;
+    if (name->isStr("__VA_OPT__") && !arguments.invokedWithVariadicArgument(&macro, preprocessor)) break;
+    const int index = macro.getParameterNum(name);
+    if (index < 0) continue;
+    const clang::Token* argument = arguments.getUnexpArgument(index);
+    const bool isOperand =
+        (i > 0 && body[i - 1].isOneOf(hash, hashhash)) || (i + 1 < body.size() && body[i + 1].is(hashhash));
+    total += !isOperand && arguments.ArgNeedsPreexpansion(argument, preprocessor)
+                 ? arguments.getPreExpArgument(index, preprocessor).size() - 1
+                 : clang::MacroArgs::getArgLength(argument);
+  }
+  return total;
+}
+
 /// Limits the work that the parser never sees: macros, their arguments and directives.
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
+  explicit PreprocessorWatcher(clang::Preprocessor& preprocessor) : preprocessor_(&preprocessor) {}
+
   void MacroExpands(const clang::Token& /*name*/, const clang::MacroDefinition& definition,
                     clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
     step();
+    if (arguments == nullptr) return;
+    const clang::MacroInfo& macro = *definition.getMacroInfo();
     const auto stringifies = [](const clang::Token& token) { return token.is(clang::tok::hash); };
-    if (arguments != nullptr && llvm::any_of(definition.getMacroInfo()->tokens(), stringifies))
-      limitStrings(*arguments);
+    if (llvm::any_of(macro.tokens(), stringifies)) limitStrings(*arguments);
+    // Clang makes all the copies before any of them is counted.
+    requireRoomFor(substitutedTokens(macro, const_cast<clang::MacroArgs&>(*arguments), *preprocessor_));
   }
 
   void FileChanged(clang::SourceLocation /*place*/, FileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
@@ -61,10 +89,8 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 
   /// Throws, as the preprocessor cannot be told to stop.
   void step() {
-    if (++steps_ > kMaxPreprocessorSteps) {
-      throw CompilerFailure("the macros expand to more than the limit of " + std::to_string(kMaxPreprocessorSteps) +
-                            " tokens");
-    }
+    requireRoomFor(1);
+    ++steps_;
     if (stackPosition() < stackStart_ - 2 * kParserStackBytes)
       throw CompilerFailure("the macros or directives are nested too deeply");
   }
@@ -77,6 +103,13 @@ class PreprocessorWatcher : public clang::PPCallbacks {
   }
 
  private:
+  void requireRoomFor(size_t steps) const {
+    if (steps_ + steps <= kMaxPreprocessorSteps) return;
+    throw CompilerFailure("the macros expand to more than the limit of " + std::to_string(kMaxPreprocessorSteps) +
+                          " tokens");
+  }
+
+  clang::Preprocessor* preprocessor_;
   uintptr_t stackStart_ = stackPosition();
   size_t steps_ = 0;
   size_t tokenBytes_ = 0;
@@ -183,7 +216,7 @@ class TokenWatcher {
 
 void enforceSyntaxLimits(clang::CompilerInstance& compiler) {
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-  auto inner = std::make_unique<PreprocessorWatcher>();
+  auto inner = std::make_unique<PreprocessorWatcher>(preprocessor);
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher(TokenWatcher(compiler, *inner));
   preprocessor.addPPCallbacks(std::move(inner));

@@ -32,6 +32,10 @@ REFUSED_SOURCES = {
     "labels": (lambda: kernel("".join(f"l{n}: " for n in range(200_000)) + ";"), "nested too deeply"),
     "directive": (lambda: "#if " + "(" * 2_000_000, "directives are nested too deeply"),
     "empty macros": (lambda: "#define A0\n" + DOUBLING + "A60", "the macros expand to more than the limit"),
+    "copied arguments": (
+        lambda: "#define M(x)" + " x" * 1000 + "\nM(M(M(M(1))))",
+        "the macros expand to more than the limit",
+    ),
     "strings": (lambda: "#define S(x) #x\n#define X(x) S(x)\n" + "X(" * 40 + ")" * 40, "limit of 65536 bytes"),
     "names": (
         lambda: "#define P(x) x##x\n#define X(x) P(x)\n" + "X(" * 40 + "a" + ")" * 40,
