@@ -4,13 +4,25 @@
 #include "runtime/launch/mode.h"
 
 namespace clscope::icd {
+namespace {
+
+Event& unwrapEntry(cl_event entry, std::span<const cl_event> list, const char* name, cl_int code) {
+  try {
+    return unwrap<Event>(entry, name, code);
+  } catch (ApiError& error) {
+    error.followsFromEarlier = lacksEventOfRefusedCall(list);
+    throw;
+  }
+}
+
+}  // namespace
 
 std::vector<std::shared_ptr<Event>> unwrapEvents(cl_uint count, const cl_event* events) {
   require(count != 0 && events != nullptr, CL_INVALID_VALUE, "event_list is empty");
   std::vector<std::shared_ptr<Event>> list;
   for (cl_event handle : std::span(events, count)) {
     constexpr const char* kName = "an entry of event_list";
-    list.push_back(share(unwrap<Event>(handle, kName)));
+    list.push_back(share(unwrapEntry(handle, {events, count}, kName, CL_INVALID_EVENT)));
     requireSameContext(*list.back(), list.front()->context(), kName);
   }
   return list;
@@ -20,10 +32,11 @@ Enqueue::Enqueue(const char* call, cl_command_queue queue, const EventArguments&
     : queue_(unwrap<Queue>(queue, "command_queue")),
       result_(events.result),
       command_{.call = call, .mode = runtime::currentMode(), .enqueuedAt = callSite()} {
+  noteEventOfCall(result_);
   requireList(events.waitCount, events.waitList, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST);
   for (cl_event handle : std::span(events.waitList, events.waitCount)) {
     constexpr const char* kName = "an entry of event_wait_list";
-    waitList_.push_back(&unwrap<Event>(handle, kName, CL_INVALID_EVENT_WAIT_LIST));
+    waitList_.push_back(&unwrapEntry(handle, {events.waitList, events.waitCount}, kName, CL_INVALID_EVENT_WAIT_LIST));
     requireSameContext(*waitList_.back(), context(), kName);
   }
 }

@@ -1,5 +1,7 @@
 #include "icd/errors.h"
 
+#include <algorithm>
+#include <array>
 #include <string_view>
 
 #include "runtime/findings/finding.h"
@@ -13,6 +15,14 @@ namespace clscope::icd {
 namespace {
 
 thread_local const runtime::Handle* handleOfCall = nullptr;
+thread_local const cl_event* eventOfCall = nullptr;
+thread_local std::array<const cl_event*, 16> unfilledEvents{};
+
+void noteUnfilledEvent() {
+  if (eventOfCall == nullptr || std::ranges::count(unfilledEvents, eventOfCall) != 0) return;
+  std::shift_right(unfilledEvents.begin(), unfilledEvents.end(), 1);
+  unfilledEvents.front() = eventOfCall;
+}
 
 void notifyContext(const std::string& message) {
   const runtime::Object* object = handleOfCall != nullptr ? handleOfCall->object.load() : nullptr;
@@ -64,6 +74,14 @@ void requireVersion(unsigned version) {
 void noteHandleOfCall(const runtime::Handle* handle) noexcept {
   // The first handle of a call is the one that it acts on.
   if (handle == nullptr || handleOfCall == nullptr) handleOfCall = handle;
+  if (handle == nullptr) eventOfCall = nullptr;
+}
+
+void noteEventOfCall(const cl_event* place) noexcept { eventOfCall = place; }
+
+bool lacksEventOfRefusedCall(std::span<const cl_event> list) {
+  return std::ranges::any_of(list,
+                             [](const cl_event& entry) { return std::ranges::count(unfilledEvents, &entry) != 0; });
 }
 
 cl_int handleFailure(const char* call) noexcept {
@@ -73,7 +91,8 @@ cl_int handleFailure(const char* call) noexcept {
     } catch (const ApiError& error) {
       if (error.message.empty()) return error.code;
       const std::string message = fmt::format("{}: {} ({})", call, error.message, errorName(error.code));
-      if (runtime::currentMode() != Mode::Fast) reportMisuse(message, error);
+      noteUnfilledEvent();
+      if (runtime::currentMode() != Mode::Fast && !error.followsFromEarlier) reportMisuse(message, error);
       notifyContext(message);
       return error.code;
     } catch (const std::bad_alloc&) {

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 #include <fmt/core.h>
 
+#include <span>
 #include <string>
 
 namespace clscope::runtime {
@@ -18,6 +19,7 @@ struct ApiError {
   std::string message;
   std::string hint;
   const runtime::Handle* releasedHandle = nullptr;  ///< The finding shows where it was made and released.
+  bool followsFromEarlier = false;                  ///< An earlier refusal caused it, so it is no finding of its own.
 };
 
 [[noreturn]] void refuseFormatted(cl_int code, fmt::string_view reason, fmt::format_args values);
@@ -50,6 +52,11 @@ void requireVersion(unsigned version);
 /// Notes a live handle that this thread's call was given, or null when a call begins. If the call fails, the error
 /// callback of that object's context hears why.
 void noteHandleOfCall(const runtime::Handle* handle) noexcept;
+
+/// Notes where this thread's call is to put its event.
+void noteEventOfCall(const cl_event* place) noexcept;
+/// Whether one of the last few calls that this thread had refused was to put its event in this list.
+bool lacksEventOfRefusedCall(std::span<const cl_event> list);
 
 /// Reports the exception that is being handled, and returns its error code.
 cl_int handleFailure(const char* call) noexcept;

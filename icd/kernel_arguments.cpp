@@ -91,6 +91,7 @@ class ArgumentSetter {
       body();
     } catch (ApiError& error) {
       error.message = fmt::format("{}: {}", kernel_.describeArgument(index_), error.message);
+      kernel_.noteRefusal(index_);
       throw;
     }
   }

@@ -120,8 +120,11 @@ void requireRoomForArguments(const KernelInfo& kernel) {
 }
 
 void requireReadyKernel(const KernelObject& kernel) {
-  if (const auto unset = kernel.firstUnsetArgument())
-    refuse(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(*unset));
+  if (const auto unset = kernel.firstUnsetArgument()) {
+    throw ApiError{.code = CL_INVALID_KERNEL_ARGS,
+                   .message = kernel.describeArgument(*unset) + " has not been set",
+                   .followsFromEarlier = kernel.wasRefused(*unset)};
+  }
   const KernelInfo& info = kernel.info();
   requireResource(info, info.privateBytes, Device::kMaxPrivateBytes, "bytes of private memory for each work-item");
   requireResource(info, kernel.localMemoryBytes(), settings().localMemSize, "bytes of local memory");

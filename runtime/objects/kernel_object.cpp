@@ -37,6 +37,16 @@ void KernelObject::setArgument(size_t index, Argument value, std::weak_ptr<Objec
   slots_[index] = {std::move(value), std::move(owner)};
 }
 
+void KernelObject::noteRefusal(size_t index) {
+  const std::lock_guard lock(mutex_);
+  slots_[index].wasRefused = true;
+}
+
+bool KernelObject::wasRefused(size_t index) const {
+  const std::lock_guard lock(mutex_);
+  return slots_[index].wasRefused;
+}
+
 std::optional<size_t> KernelObject::firstUnsetArgument() const {
   const std::lock_guard lock(mutex_);
   for (size_t index = 0; index < slots_.size(); ++index) {

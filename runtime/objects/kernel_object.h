@@ -25,6 +25,9 @@ class KernelObject : public ContextObject {
 
   /// A kernel does not keep `owner` alive, as the specification says, but an enqueued launch does.
   void setArgument(size_t index, Argument value, std::weak_ptr<Object> owner = {});
+  /// The program tried to set the argument, and was told why it could not.
+  void noteRefusal(size_t index);
+  bool wasRefused(size_t index) const;
   std::optional<size_t> firstUnsetArgument() const;
   /// The values of the arguments, which must all be set. Adds the objects that they come from to `owners`.
   std::vector<Argument> arguments(std::vector<std::shared_ptr<Object>>& owners) const;
@@ -35,6 +38,7 @@ class KernelObject : public ContextObject {
   struct Slot {
     std::optional<Argument> value;
     std::weak_ptr<Object> owner;
+    bool wasRefused = false;
   };
 
   std::shared_ptr<ProgramObject> program_;

@@ -38,6 +38,13 @@ def test_use_after_release_shows_three_lines(clscope, c_program):
     assert "clReleaseMemObject" in released
 
 
+def test_calls_that_fail_because_of_an_earlier_one_are_no_findings(clscope, compile_program):
+    run = clscope.run([compile_program(PROGRAMS / "careless.c")])
+    assert run.stdout == "-52 -57 -57 -57"
+    cause, other = (finding["location"]["text"] for finding in run.findings)
+    assert ("&wide" in cause, "&unrelated" in other) == (True, True)
+
+
 def test_leaks_are_listed_only_on_request(clscope, c_program):
     assert clscope.run([c_program, "leak"]).findings == []
     (finding,) = clscope.run([c_program, "leak"], "--checks", "leak").findings
