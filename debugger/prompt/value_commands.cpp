@@ -88,7 +88,9 @@ void examine(Session& session, Arguments& arguments, Console& console) {
   for (uint64_t first = 0; first < how.count; first += perLine) {
     std::string text = fmt::format("{:#x}:", start + (first * size));
     for (uint64_t i = first; i < std::min(how.count, first + perLine); ++i) {
-      text += "\t" + session.format(values.element(i), how.letter == 'x' ? 'z' : how.letter);
+      const Value element = values.element(i);
+      text += '\t';
+      text += element.isUnwritten() ? "<unwritten>" : session.format(element, how.letter == 'x' ? 'z' : how.letter);
     }
     console.line(text);
   }

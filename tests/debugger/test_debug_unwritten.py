@@ -66,6 +66,12 @@ def test_global_memory_is_marked_as_of_the_moment_in_view(clscope, engine):
     assert said.value("p *data@6") == "{0, <unwritten>, <unwritten>, <unwritten>, <unwritten>, 7}"
 
 
+def test_x_marks_unwritten_memory(clscope):
+    said = Transcript(clscope, FILLS_A_BUFFER, "b @store item 3", "c", "x/4 data + 2", "x/2xw own")
+    assert said["x/4 data + 2"].split()[1:] == ["2", "<unwritten>", "<unwritten>", "7"]
+    assert said["x/2xw own"].split()[1:] == ["<unwritten>", "0x00000000"]
+
+
 def test_a_watchpoint_sees_the_first_write_of_global_memory_whatever_it_held(clscope):
     said = Transcript(clscope, FILLS_A_BUFFER, "watch data[0]", "c", "p data[0]")
     assert said["c"].endswith(" (unwritten), new value = 0\n")
