@@ -1,7 +1,6 @@
 #include "compiler/program.h"
 
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
 
@@ -13,6 +12,7 @@
 #include "compiler/frontend/run_clang.h"
 #include "compiler/program_ir.h"
 #include "compiler/run_guarded.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace clscope::compiler {
@@ -21,11 +21,9 @@ namespace {
 using Status = BuildResult::Status;
 
 TranslationUnit newUnit(std::string_view source, std::string_view options) {
-  llvm::SmallString<256> directory;
-  const bool hasDirectory = !llvm::sys::fs::current_path(directory);
   return {.main = {mainFileName(0), mainText(source)},
           .options = std::string(options),
-          .workingDirectory = hasDirectory ? directory.str().str() : "/"};
+          .workingDirectory = workingFolder()};
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <span>
 
 #include "recorder/binary_sources.h"
@@ -10,6 +9,7 @@
 #include "recorder/includes.h"
 #include "recorder/origins.h"
 #include "recorder/stacks.h"
+#include "support/paths.h"
 
 namespace clscope::recorder {
 namespace {
@@ -72,8 +72,8 @@ void noteBuild(cl_program handle, ProgramKind kind, const std::string& options, 
   Program program = state.build && !state.source ? state.build->program() : Program();
   if (state.source) {
     program.kind = kind;
-    recording::Unit& unit = program.units.emplace_back(
-        recording::Unit{*state.source, options, std::filesystem::current_path(), {}, std::move(headers)});
+    recording::Unit& unit =
+        program.units.emplace_back(recording::Unit{*state.source, options, workingFolder(), {}, std::move(headers)});
     unit.includes = findIncludes(unit);
   } else if (program.units.empty()) {
     program.options = options;
@@ -93,15 +93,26 @@ cl_int buildWithArgumentInfo(cl_program program, const char* options, cl_int ref
   return code == refusal ? attemptWith(false) : code;
 }
 
+/// A call that the driver refuses leaves the program as it was. Returns the code.
+cl_int restoreIfRefused(cl_program program, const ProgramState& before, cl_int code) {
+  if (code != CL_SUCCESS && code != CL_BUILD_PROGRAM_FAILURE && code != CL_COMPILE_PROGRAM_FAILURE) {
+    Programs::instance().change(program, [&](ProgramState& known) { known = before; });
+  }
+  return code;
+}
+
 cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options, auto... rest) {
+  const ProgramState before = stateOf(program);
   attempt([&] { noteBuild(program, ProgramKind::Source, textOrEmpty(options), {}); });
-  return buildWithArgumentInfo(program, options, CL_INVALID_BUILD_OPTIONS, [&](const char* given) {
+  const cl_int code = buildWithArgumentInfo(program, options, CL_INVALID_BUILD_OPTIONS, [&](const char* given) {
     return next.clBuildProgram(program, count, devices, given, rest...);
   });
+  return restoreIfRefused(program, before, code);
 }
 
 cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       cl_uint headerCount, const cl_program* headers, const char** names, auto... rest) {
+  const ProgramState before = stateOf(program);
   attempt([&] {
     std::vector<File> files;
     for (cl_uint i = 0; i < headerCount && headers != nullptr && names != nullptr; ++i) {
@@ -109,9 +120,10 @@ cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* dev
     }
     noteBuild(program, ProgramKind::Linked, textOrEmpty(options), std::move(files));
   });
-  return buildWithArgumentInfo(program, options, CL_INVALID_COMPILER_OPTIONS, [&](const char* given) {
+  const cl_int code = buildWithArgumentInfo(program, options, CL_INVALID_COMPILER_OPTIONS, [&](const char* given) {
     return next.clCompileProgram(program, count, devices, given, headerCount, headers, names, rest...);
   });
+  return restoreIfRefused(program, before, code);
 }
 
 cl_program linkProgram(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,

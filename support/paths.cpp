@@ -32,6 +32,12 @@ std::string_view environmentVariable(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
+std::string workingFolder() {
+  std::error_code error;
+  const fs::path folder = fs::current_path(error);
+  return error ? "/" : folder.string();
+}
+
 std::string absolutePath(const std::string& path) {
   std::error_code error;
   const fs::path absolute = fs::absolute(path, error);

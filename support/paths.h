@@ -10,6 +10,8 @@ namespace clscope {
 /// Empty when the variable is not set.
 std::string_view environmentVariable(const std::string& name);
 
+/// The root if the working folder has been removed.
+std::string workingFolder();
 /// Absolute, without "." and ".."; symbolic links stay.
 std::string absolutePath(const std::string& path);
 /// Relative to the working directory for a path under it, else unchanged.

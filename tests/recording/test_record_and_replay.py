@@ -209,6 +209,48 @@ def test_a_binary_has_its_source_once_it_was_built_under_the_recorder(clscope):
     assert "as recorded" in clscope("replay", "blind", *POCL).stdout
 
 
+def test_the_store_of_sources_starts_afresh_when_it_is_full(clscope):
+    cache = {"XDG_CACHE_HOME": str(clscope.folder / "own")}
+    record(clscope, "first", OWN_CACHE, *POCL, env=cache)
+    ballast = clscope.folder / "own/clscope/binary-sources/ballast"
+    with ballast.open("wb") as sparse:
+        sparse.truncate(256 << 20)
+    (clscope.folder / "kernel.bin").unlink()
+    record(clscope, "second", OWN_CACHE.replace("= 5", "= 6"), *POCL, env=cache)
+    assert not ballast.exists()
+    assert clscope("replay", "second").status == 0
+
+
+@pytest.mark.parametrize("flags", [(), POCL])
+def test_a_refused_rebuild_leaves_the_program_as_it_was(clscope, flags):
+    script = """
+        from prelude import *
+        program = cl._cl._Program(ctx, "kernel void k(global int* out) { *out = N; }")
+        program._build(b"-D N=1")
+        attached = cl.Kernel(program, "k")
+        try:
+            program._build(b"-D N=2")
+        except cl.LogicError:
+            print(program.get_build_info(ctx.devices[0], cl.program_build_info.OPTIONS))
+        cl.Kernel(program, "k")(queue, (1,), None, buffer(np.zeros(1, np.int32))).wait()
+    """
+    assert record(clscope, "kept", script, *flags, "--error-exitcode", "0").stdout == "-D N=1\n"
+    assert clscope("replay", "kept").stdout.endswith("the outputs are as recorded\n")
+
+
+def test_a_program_that_has_removed_its_working_folder_is_recorded(clscope):
+    script = """
+        import os, tempfile
+        from prelude import *
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+        program = cl.Program(ctx, "kernel void k(global int* out) { *out = 3; }").build()
+        program.k(queue, (1,), None, buffer(np.zeros(1, np.int32))).wait()
+    """
+    record(clscope, "homeless", script)
+    assert clscope("replay", "homeless").stdout.endswith("the outputs are as recorded\n")
+
+
 def test_launches_from_callbacks_clones_and_failed_events(clscope, compile_program):
     program = [compile_program(PROGRAMS / "callbacks.c"), "fail"]
     for folder, flags in (("pocl", POCL), ("ours", ())):
