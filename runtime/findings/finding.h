@@ -14,8 +14,6 @@ namespace clscope::runtime {
 
 using clscope::FindingKind;
 
-enum class Severity { Error, Warning };
-
 /// A place in a file that the user edits.
 struct Location {
   std::string file;  ///< Absolute, or a name in angle brackets for text that is in no file. Show it with displayPath.
@@ -35,7 +33,6 @@ struct RelatedPlace {
 struct Finding {
   FindingKind kind;
   std::string detail;
-  Severity severity = Severity::Error;
   std::string message;
   std::string hint;
   Location location;

@@ -14,8 +14,6 @@ using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); }
 
-const char* severityName(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
-
 Json locationJson(const Location& location) {
   Json json{{"file", displayPath(location.file)},
             {"line", location.line},
@@ -76,7 +74,7 @@ std::string findingAsJson(const Finding& finding) {
   const auto& range = finding.range;
   return dump({{"kind", nameOf(finding.kind)},
                {"detail", finding.detail},
-               {"severity", severityName(finding.severity)},
+               {"severity", "error"},
                {"message", finding.message},
                {"hint", finding.hint},
                {"kernel", finding.kernel.empty() ? Json() : Json(finding.kernel)},
@@ -92,7 +90,7 @@ std::string findingAsJson(const Finding& finding) {
 }
 
 std::string findingAsSarif(const Finding& finding) {
-  Json result{{"ruleId", nameOf(finding.kind)}, {"level", severityName(finding.severity)}};
+  Json result{{"ruleId", nameOf(finding.kind)}, {"level", "error"}};
   result["message"]["text"] = finding.message + (finding.hint.empty() ? "" : "\nhint: " + finding.hint);
   result["locations"].push_back(sarifLocation(finding.location));
   for (size_t index = 0; index < finding.related.size(); ++index) {

@@ -128,7 +128,7 @@ bool wouldBeSilent(const Finding& finding) {
 
 bool report(const Finding& finding) {
   if (isSuppressed(finding) || !admit(finding)) return false;
-  if (finding.severity == Severity::Error) markRunFailed(settings().statusFile);
+  markRunFailed(settings().statusFile);
   publish(finding);
   return true;
 }

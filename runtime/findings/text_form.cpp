@@ -98,11 +98,8 @@ std::string formatPreview(const Finding& finding) {
 }
 
 std::string formatFinding(const Finding& finding, const Painter& paint, unsigned stop) {
-  const bool isError = finding.severity == Severity::Error;
   const std::string message = printable(fmt::format("{}: {}", titleOf(finding), finding.message));
-  std::string text =
-      diagnostic(finding.location, isError ? paint(Style::Red, "error:") : paint(Style::Magenta, "warning:"),
-                 paint(Style::Bold, message), paint);
+  std::string text = diagnostic(finding.location, paint(Style::Red, "error:"), paint(Style::Bold, message), paint);
   for (const RelatedPlace& related : finding.related) {
     const std::string who = related.workItem ? " by work-item " + formatId(related.workItem->global) : "";
     text += diagnostic(related.location, paint(Style::Cyan, "note:"), printable(related.message) + who, paint);

@@ -104,16 +104,15 @@ class FindingJudge:
             terminalreporter.line("\n".join(dict.fromkeys(self._outside_tests)))
 
     def _note_findings_outside_tests(self) -> None:
-        self._outside_tests += [str(finding) for finding in take_recent() if finding.severity == "error"]
+        self._outside_tests += [str(finding) for finding in take_recent()]
         self._status_file.unlink(missing_ok=True)
 
     def _complaint(self, item: pytest.Item, recent: list[Finding], ran_to_end: bool) -> str:
         expected = _expected_kinds(item)
-        errors = [finding for finding in recent if finding.severity == "error"]
-        child_failed = self._status_file.exists() and not errors
+        child_failed = self._status_file.exists() and not recent
         self._status_file.unlink(missing_ok=True)
 
-        if unexpected := [finding for finding in errors if finding.kind not in expected]:
+        if unexpected := [finding for finding in recent if finding.kind not in expected]:
             return _joined(unexpected, item)
         if child_failed and not expected:
             return "clscope: a process that this test started had a finding, which it printed on its stderr"
