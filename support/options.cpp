@@ -113,7 +113,7 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Settings& s, Value v) { s.suppressionFiles.push_back(absolutePath(std::string(v))); }, true},
     {"print-suppressions", "", Reports, "With each finding, print the entry that would hide it",
      [](Settings& s, Value v) { s.printSuppressions = onOrOff(v); }},
-    {"error-exitcode", "N", Reports, "Exit with N after an error finding (default 86)",
+    {"error-exitcode", "N", Reports, "Exit with N after a finding (default 86)",
      [](Settings& s, Value v) { s.errorExitCode = static_cast<int>(wholeNumber(v, 0, 255)); }},
     {"color", "auto|always|never", Reports, "Colour the output (default auto: on a terminal, unless NO_COLOR is set)",
      [](Settings& s, Value v) {

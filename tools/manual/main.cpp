@@ -16,7 +16,7 @@ constexpr std::string_view kClosingSections = R"(.SH EXIT STATUS
 .B run
 and
 .B debug
-exit with the program's status if that is not 0, else with 86 if there was an error finding, else with 0.
+exit with the program's status if that is not 0, else with 86 if there was a finding, else with 0.
 A mistake on the command line gives 2, and a program that cannot be started 126 or 127.
 .B record
 exits with the program's status, or with 2 if the recording failed.
