@@ -9,6 +9,7 @@
 #include "compiler/instrument/memory_checks.h"
 #include "compiler/instrument/pattern_builder.h"
 #include "compiler/instrument/promotion.h"
+#include "compiler/instrument/race_inputs.h"
 #include "compiler/instrument/updates.h"
 #include "compiler/instrument/value_checks.h"
 #include "compiler/passes.h"
@@ -38,6 +39,7 @@ void addChecks(Emitter& emitter, ObjectTable& objects) {
   if (!isDebuggable) buildAccessPattern(emitter, operations, loops);
 
   const ValueFlow flow(emitter, operations);
+  findRaceInputs(emitter, flow, operations);
   checkValues(emitter, flow, operations);
   checkMemory(emitter, objects, operations);
   reportSynchronisation(emitter);

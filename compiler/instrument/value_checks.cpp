@@ -46,7 +46,6 @@ class ValueChecker {
       wanted.push_back(instruction.getOperand(1));
     }
     for (const Demand& demand : demands_) wanted.push_back(demand.value);
-    markWhatDecidesRaces(operations);
 
     const ShadowValues shadows(emitter_, flow_, operations, wanted);
     for (MemoryOperation& operation : operations) setStoredShadow(operation, shadows);
@@ -55,35 +54,6 @@ class ValueChecker {
   }
 
  private:
-  void markWhatDecidesRaces(ArrayRef<MemoryOperation> operations) const {
-    CheckPlan& plan = emitter_.plan();
-    SmallVector<const Value*> deciding;
-    SmallPtrSet<const Instruction*, 16> followed;
-    for (const Demand& demand : demands_) {
-      if (demand.kind == SiteKind::Branch || demand.kind == SiteKind::Address || isa<AtomicCmpXchgInst>(demand.user)) {
-        deciding.push_back(demand.value);
-      }
-    }
-    for (const MemoryOperation& operation : operations) {
-      followed.insert(operation.instruction);
-      if (!operation.target) continue;
-      const Site& site = plan.sites[operation.target->site];
-      const bool isShared = any_of(site.objects, [&](ObjectId id) { return plan.objects[id].isShared(); });
-      const bool comparesValues = isShared && site.scope == Scope::None && !site.isHalfOfUpdate;
-      if (site.isConditional || comparesValues) deciding.push_back(operation.instruction);
-    }
-    // What a built-in stores, such as a collective's operand, may come back anywhere.
-    for (const Instruction& instruction : instructions(emitter_.entry())) {
-      if (instruction.mayWriteToMemory() && !followed.contains(&instruction))
-        append_range(deciding, instruction.operand_values());
-    }
-    for (const ObjectId id : flow_.inputsOf(deciding)) plan.objects[id].decidesRaces = true;
-    plan.atomicsSteer = any_of(plan.sites, [&](const Site& site) {
-      return site.scope != Scope::None && site.writes() &&
-             any_of(site.objects, [&](ObjectId id) { return plan.objects[id].decidesRaces; });
-    });
-  }
-
   void addDemands(const MemoryOperation& operation) {
     Instruction* user = operation.instruction;
     for (const Access* access : operation.accesses()) {

@@ -60,8 +60,8 @@ std::optional<BackupPlan> planBackups(CheckedLaunch& launch, const RaceSearch& s
   return plan;
 }
 
-void startBackups(CheckedLaunch& launch, BackupPlan plan) {
-  for (auto& [storage, range] : plan) {
+void startBackups(CheckedLaunch& launch, const BackupPlan& plan) {
+  for (auto [storage, range] : plan) {
     if (range.saved == Saved::OnFirstTouch && !storage->isScreened()) range.saved = Saved::BeforeLaunch;
     Backup& backup = launch.backups.emplace_back(range);
     if (range.saved == Saved::OnFirstTouch) storage->lazyBackup = &backup;

@@ -11,6 +11,6 @@ using BackupPlan = std::vector<std::pair<Storage*, WrittenRange>>;
 /// Empty if the launch cannot run again, or touches so little of so much that the exact search is cheaper.
 std::optional<BackupPlan> planBackups(CheckedLaunch& launch, const RaceSearch& search);
 /// Call it once each storage has its scrutiny.
-void startBackups(CheckedLaunch& launch, BackupPlan plan);
+void startBackups(CheckedLaunch& launch, const BackupPlan& plan);
 
 }  // namespace clscope::runtime

@@ -47,6 +47,26 @@ void noteKindsOfAccess(const CheckedLaunch& launch) {
   });
 }
 
+/// Some storages turn out to need the exact search instead, and some none.
+void prepareScreens(CheckedLaunch& launch, const RaceSearch& search) {
+  std::list<Storage>& storages = launch.objects.storages();
+  const std::optional<BackupPlan> backups = planBackups(launch, search);
+  const bool mayScreen = backups.has_value();
+  for (Storage& storage : storages) {
+    if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
+  }
+  skipReadsOfUpdates(launch);
+  noteKindsOfAccess(launch);
+  for (Storage& storage : storages) {
+    const bool mayRace =
+        storage.hasPlainWrites || (storage.hasAtomics && storage.hasPlainReads) || launch.objects.roams();
+    if (storage.isScreened() && !mayRace) storage.scrutiny = Scrutiny::None;
+    if (storage.isScreened() && !mayScreen) storage.scrutiny = Scrutiny::Exact;
+  }
+  const bool mayDoubt = std::ranges::any_of(storages, &Storage::isScreened) || !launch.excusedSites.empty();
+  if (backups && mayDoubt && !search.isSecondRun) startBackups(launch, *backups);
+}
+
 }  // namespace
 
 void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
@@ -55,23 +75,7 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
     const bool isOpen = storage.isWritten && !launch.proof->isRaceFree[storage.index];
     storage.scrutiny = isOpen ? search[storage.firstObject].scrutiny : Scrutiny::None;
   }
-  if (std::ranges::any_of(storages, &Storage::isScreened)) {
-    const std::optional<BackupPlan> backups = planBackups(launch, search);
-    const bool mayScreen = backups.has_value();
-    for (Storage& storage : storages) {
-      if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
-    }
-    skipReadsOfUpdates(launch);
-    noteKindsOfAccess(launch);
-    for (Storage& storage : storages) {
-      const bool mayRace =
-          storage.hasPlainWrites || (storage.hasAtomics && storage.hasPlainReads) || launch.objects.roams();
-      if (storage.isScreened() && !mayRace) storage.scrutiny = Scrutiny::None;
-      if (storage.isScreened() && !mayScreen) storage.scrutiny = Scrutiny::Exact;
-    }
-    const bool mayDoubt = std::ranges::any_of(storages, &Storage::isScreened) || !launch.excusedSites.empty();
-    if (backups && mayDoubt && !search.isSecondRun) startBackups(launch, *backups);
-  }
+  if (std::ranges::any_of(storages, &Storage::isScreened)) prepareScreens(launch, search);
 
   const bool writesElsewhere = launch.objects.roams() && launch.plan.objects[compiler::kElsewhere].isWritten;
   launch.detectsRaces = std::ranges::count(storages, Scrutiny::Exact, &Storage::scrutiny) != 0 ||
