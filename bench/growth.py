@@ -105,6 +105,7 @@ SCALING = {
     "source: 3,000 variables": source("float t# = f * #; f -= t#;", 3_000),
     "source: 1,000 accesses": source("a[i] += a[i] >> (# & 7);", 1_000),
     "source: 500 branches": source("if (x & #) x = x * 3 + 1;", 500),
+    "source: 500 nested branches": source("if (x == #) x = x * x + #; else", 500),
     "source: 1,000 cases": switch,
     "source: 1,000 functions": source("x = g#(x);", 1_000, "int g#(int v) { return v * 3 + #; }"),
     "source: 100 calls of sin": source("f = sin(f + #);", 100),

@@ -332,7 +332,10 @@ class PatternBuilder {
                     })};
     } else if (const DomTreeNode* above = dominators_.getNode(&from)->getIDom()) {
       while (loops_.getLoopFor(above->getBlock()) != loop) above = above->getIDom();
-      if (alwaysLeadsTo(above->getBlock(), &from, loop)) block.twin = indices_.at(above->getBlock());
+      if (alwaysLeadsTo(above->getBlock(), &from, loop)) {
+        block.twin = indices_.at(above->getBlock());
+        certainlyNext_[above->getBlock()] = &from;
+      }
     }
     // In `while (a && b)`, the branch on `a` leaves the loop through the block that holds the whole condition.
     const auto leaves = [&](const BasicBlock* next) {
@@ -348,6 +351,12 @@ class PatternBuilder {
     for (SmallVector<const BasicBlock*> pending{start}; !pending.empty();) {
       const BasicBlock* block = pending.pop_back_val();
       if (succ_empty(block)) return false;
+      // Walking each nested branch again would take quadratic time.
+      if (const BasicBlock* join = certainlyNext_.lookup(block);
+          join != nullptr && indices_.at(join) <= indices_.at(end)) {
+        if (seen.insert(join).second) pending.push_back(join);
+        continue;
+      }
       for (const BasicBlock* next : successors(block)) {
         if (loop != nullptr && (next == loop->getHeader() || !loop->contains(next))) return false;
         if (indices_.at(next) > indices_.at(end)) return false;
@@ -372,6 +381,7 @@ class PatternBuilder {
   SmallVector<const BasicBlock*> blocks_;
   DenseMap<const BasicBlock*, AccessPattern::BlockIndex> indices_;
   DenseMap<const BasicBlock*, SmallVector<const BasicBlock*, 2>> controllers_;
+  DenseMap<const BasicBlock*, const BasicBlock*> certainlyNext_;  ///< The block whose twin each is.
   SmallPtrSet<const Value*, 32> needed_;
   SmallPtrSet<const BasicBlock*, 32> reached_;
   SmallVector<const Instruction*> pending_;

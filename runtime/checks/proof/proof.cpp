@@ -62,7 +62,8 @@ class Memory {
       steadyFields_.clear();
     }
     Remembered& known = proofs_[key];
-    const bool isDue = known.launchesUntilBetter != 0 && --known.launchesUntilBetter == 0;
+    const bool isDue = known.launchesUntilBetter == 1;
+    if (known.launchesUntilBetter != 0) --known.launchesUntilBetter;
     if (!isDue && (known.proof || order.mayBeSkipped)) return known.proof;
     const bool isThorough = known.proof != nullptr;
     lock.unlock();
@@ -105,11 +106,12 @@ std::pair<std::shared_ptr<const Proof>, ProofOutcome> prove(const compiler::Chec
   static Memory& memory = *new Memory;
   ProofSubject subject{plan, objects, range, fieldsOf(plan.pattern, launchBlock), wantsFootprint};
   double seconds = 0;
-  if (auto own = memory.proofFor(subject, order, seconds)) return {std::move(own), {seconds}};
+  if (auto own = memory.proofFor(subject, order, seconds)) return {std::move(own), ProofOutcome{seconds}};
   // What holds whatever the changing arguments are, such as the use of local memory, is proved once.
   memory.forgetChangingFields(subject);
   auto shared = memory.proofFor(subject, order, seconds);
-  return {shared ? std::move(shared) : std::make_shared<const Proof>(proofOfNothing(subject)), {.isSkipped = true}};
+  return {shared ? std::move(shared) : std::make_shared<const Proof>(proofOfNothing(subject)),
+          ProofOutcome{.isSkipped = true}};
 }
 
 }  // namespace clscope::runtime
