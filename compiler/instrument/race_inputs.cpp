@@ -33,8 +33,8 @@ void findRaceInputs(Emitter& emitter, const ValueFlow& flow, ArrayRef<MemoryOper
   }
   for (const Instruction& instruction : instructions(emitter.entry())) {
     if (const Value* condition = conditionOf(instruction)) deciding.push_back(condition);
-    // What a built-in stores, such as a collective's operand, may come back anywhere.
-    if (instruction.mayWriteToMemory() && !followed.contains(&instruction)) {
+    // What a built-in does with memory of its own, as a collective does with its operands, is not followed.
+    if (instruction.mayReadOrWriteMemory() && !followed.contains(&instruction)) {
       append_range(deciding, instruction.operand_values());
     }
   }

@@ -37,7 +37,7 @@ class SwitchBoard {
     }
     state_.givesProvedFootprint = state_.launch.wantsProvedFootprint && search.proof.givesFootprints;
     std::tie(state_.proof, state_.proofOutcome) = prove(plan_, objects_, state_.range, launchBlock_, wantsFootprint,
-                                                        {state_.givesProvedFootprint, search.proof.mayBeSkipped});
+                                                        {state_.givesProvedFootprint, search.proof.skips});
     setBounds();
     setLogs(checks_.has(FindingKind::DataRace) ? search : RaceSearch{.others = {}});
     setShadows();

@@ -306,18 +306,16 @@ class Describer {
     if (other.isConditional && !site().writes()) return "read the old value atomically too, as in atomic_or(p, 0)";
     if (site().scope != other.scope) return isInGroup ? barrier : "make both accesses atomic, or use two launches";
 
-    const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
-    const bool isLocal = object_.plan->isLocal();
     if (object_.image != nullptr && site().writes()) return "give each work-item a pixel of its own";
-    if (launch_.plan.atomicsSteer && !site().writes() && !isLocal) {
-      return format("if an atomic guards this, it must release and acquire, or have mem_fence({}) on both sides",
-                    fenceName());
+    const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
+    const bool staysInGroup = isInGroup && !problem_.alsoSpansGroups;
+    const bool isUpdate = site().writes() || site().isHalfOfUpdate;
+    const std::string lock = launch_.plan.atomicsSteer ? "; a lock that guards it must release and acquire" : "";
+    if (isOneLine && !object_.plan->isLocal()) {
+      if (isUpdate) return "use an atomic, or give each work-item an element of its own" + lock;
+      if (!staysInGroup) return "read from one buffer and write to another, or use an atomic" + lock;
     }
-    if (isOneLine && !isLocal) {
-      return site().writes() || site().isHalfOfUpdate ? "use an atomic, or give each work-item an element of its own"
-                                                      : "read from one buffer and write to another, or use an atomic";
-    }
-    if (!isInGroup || problem_.alsoSpansGroups) {
+    if (!staysInGroup) {
       return "no barrier orders different work-groups; use two launches, or atomics that release and acquire";
     }
     return isOneLine || site().isHalfOfUpdate ? barrier + ", or use an atomic" : barrier;

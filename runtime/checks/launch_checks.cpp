@@ -220,11 +220,15 @@ uint64_t LaunchChecks::bytesSavedOnTouch() const {
 
 ProofOutcome LaunchChecks::proofOutcome() const { return state_->proofOutcome; }
 
+bool LaunchChecks::detectsRacesExactly() const { return state_->detectsRaces; }
+
 bool LaunchChecks::watchesRaces() const { return state_->screensRaces || state_->detectsRaces; }
 
 void LaunchChecks::ruleOutRaces(abi::LaunchHeader& launchBlock) { state_->ruleOutRaces(launchBlock); }
 
-Launch LaunchChecks::copyForSecondRun(bool isLast) { return copyOfLaunch(state_->launch, state_->backups, isLast); }
+Launch LaunchChecks::copyForSecondRun(bool isLast) {
+  return copyOfLaunch(state_->launch, state_->backups, isLast && !state_->plan.atomicsSteer);
+}
 
 std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> workers) const {
   if (!state_->mayRunAgain()) return std::nullopt;
@@ -262,7 +266,22 @@ void LaunchChecks::noteKnownRaces(RaceSearch& next) const {
 void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {
   std::vector<Problem> problems = problemsOf(*again.state_, itsWorkers);
   if (!again.needsOrder()) std::erase_if(problems, [](const Problem& problem) { return !problem.isRace(); });
+  // A run in order may give all the work to one work-item, and so lose the race that it was to name.
+  std::erase_if(adopted_, [&](const Problem& earlier) {
+    return again.needsOrder() && std::ranges::any_of(problems, [&](const Problem& problem) {
+             return problem.isRace() && problem.object == earlier.object;
+           });
+  });
   unite(adopted_, problems);
+  hasRunInOrder_ |= again.needsOrder();
+}
+
+std::optional<RaceSearch> LaunchChecks::searchInOrder() {
+  if (!state_->plan.atomicsSteer || adopted_.empty() || std::exchange(hasRunInOrder_, true)) return std::nullopt;
+  RaceSearch search{.isSecondRun = true, .isInOrder = true, .others = {}};
+  for (const Problem& race : adopted_)
+    search.orderFor(state_->objects[race.object].storage->firstObject) = {Scrutiny::Exact};
+  return search;
 }
 
 std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers, LaunchResult& result) {

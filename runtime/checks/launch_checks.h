@@ -59,6 +59,7 @@ class LaunchChecks {
   uint64_t bytesSavedOnTouch() const;
   /// False when the launch is proved to have no race.
   bool watchesRaces() const;
+  bool detectsRacesExactly() const;
   /// For debuggable code, which allows no proof of its own. Call it before there is a worker.
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
 
@@ -68,6 +69,8 @@ class LaunchChecks {
   Launch copyForSecondRun(bool isLast);
   /// Takes over what a second run has found.
   void adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers);
+  /// Where atomics steer the kernel, gives the run that names the adopted races' work-items the same each time, once.
+  std::optional<RaceSearch> searchInOrder();
 
   /// Merges what the workers saw, updates the buffers' shadows and fills in result.footprint.
   std::vector<Finding> finish(std::span<WorkerChecks* const> workers, LaunchResult& result);
@@ -79,6 +82,7 @@ class LaunchChecks {
 
   std::unique_ptr<CheckedLaunch> state_;
   std::vector<Problem> adopted_;
+  bool hasRunInOrder_ = false;
 };
 
 /// The host functions that instrumented code calls. Their first argument is the Worker, whose checks() they use.

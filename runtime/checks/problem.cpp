@@ -34,8 +34,10 @@ void Problem::absorb(const Problem& twin) {
   const auto rank = [](const Problem& problem) {
     return std::tuple(problem.at.item, problem.other ? problem.other->item : 0, problem.offset);
   };
+  const bool spansGroups = alsoSpansGroups || twin.alsoSpansGroups;
   if (rank(twin) < rank(*this)) *this = twin;
   count = total;
+  alsoSpansGroups = spansGroups;
 }
 
 }  // namespace clscope::runtime

@@ -56,7 +56,7 @@ struct Problem {
   std::array<int64_t, compiler::kMaxSubscripts> indices{};
   std::optional<Origin> origin;
   uint64_t count = 1;
-  bool alsoSpansGroups = false;  ///< The two sites of a race within a group race between groups too.
+  bool alsoSpansGroups = false;  ///< Whoever it names, the two sites race between groups.
 
   bool isRace() const { return fault == Fault::Race || fault == Fault::WrongFence; }
   auto key() const { return std::tuple(at.site, fault, other ? other->site : (origin ? origin->site : 0)); }

@@ -40,10 +40,12 @@ class LaunchRunner {
     std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
     const ProofOutcome proof = execution->checks()->proofOutcome();
     runInTier(execution, launch_, search, /*isFirstRun=*/true);
+    wasExact_ = execution->checks()->detectsRacesExactly();
     settleDoubts(*execution);
     LaunchResult result = execution->finish();
 
     tiers_.raceExperience().noteLaunch(*execution);
+    if (proof.isSkipped && wasExact_) tiers_.proofExperience().neverSkip();
     const double seconds = stopwatch.seconds() - (sample_.compilingSeconds - preparingSeconds);
     tiers_.proofExperience().noteLaunch(proof, items, seconds,
                                         sample_.code || settings().engine == Engine::Interpreter);
@@ -93,13 +95,16 @@ class LaunchRunner {
       if (again->interrupted() && !first.interrupted()) {
         printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
       }
+      wasExact_ |= again->checks()->detectsRacesExactly();
       search = again->checks()->doubts(again->workerChecks());
+      if (!search && !again->interrupted()) search = first.checks()->searchInOrder();
     }
   }
 
   const Launch& launch_;
   ProfileSample& sample_;
   KernelTiers& tiers_;
+  bool wasExact_ = false;  ///< Whether any run looked for races exactly.
 };
 
 }  // namespace

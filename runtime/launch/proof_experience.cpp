@@ -6,6 +6,12 @@
 #include "runtime/launch/tuner.h"
 
 namespace clscope::runtime {
+namespace {
+
+/// These still wait for the proof that launches share, or make it.
+constexpr unsigned kUntypicalSkips = 5;
+
+}  // namespace
 
 ProofOrder ProofExperience::orderFor(uint64_t items) const {
   // A count, where a time would make findings depend on the machine.
@@ -15,19 +21,26 @@ ProofOrder ProofExperience::orderFor(uint64_t items) const {
   constexpr unsigned kMostSkipsInARow = 128;
   const std::scoped_lock lock(mutex_);
   if (proofs_ < kProofsWithFootprints) return {};
-  const double unproved = std::max(unprovedSecondsPerItem_, kLeastSlowdown * provedSecondsPerItem_);
-  const bool savesTime = (unproved - provedSecondsPerItem_) * static_cast<double>(items) < lastProofSeconds_;
   // A launch without a proof needs machine code of its own.
   const bool isWorthCompiling = provingSeconds_ > kLeastSecondsToCompile;
   const bool knowsCost = proofs_ > kProofsWithFootprints && skipsInARow_ < kMostSkipsInARow;
-  return {.givesFootprints = false, .mayBeSkipped = savesTime && isWorthCompiling && knowsCost};
+  if (!maySkip_ || !isWorthCompiling || !knowsCost) return {.givesFootprints = false};
+  const bool isRunShort = provedSecondsPerItem_ * static_cast<double>(items) < 2 * lastProofSeconds_;
+  if (skips_ <= kUntypicalSkips) return {.givesFootprints = false, .skips = isRunShort ? 1U : 0U};
+  const double unproved = std::max(unprovedSecondsPerItem_, kLeastSlowdown * provedSecondsPerItem_);
+  const double saving = (unproved - provedSecondsPerItem_) * static_cast<double>(items);
+  const double skips = lastProofSeconds_ / std::max(saving, lastProofSeconds_ / kMostSkipsInARow);
+  return {.givesFootprints = false, .skips = static_cast<unsigned>(skips)};
+}
+
+void ProofExperience::neverSkip() {
+  const std::scoped_lock lock(mutex_);
+  maySkip_ = false;
 }
 
 void ProofExperience::noteLaunch(ProofOutcome outcome, uint64_t items, double seconds, bool isTypical) {
   // Of the time that proofs take, this much goes into trying again without one.
   constexpr double kShareOfRetries = 0.03;
-  // These still wait for the proof that launches share, or make it.
-  constexpr unsigned kUntypicalSkips = 5;
   const auto perItem = [&](double whole) { return whole / static_cast<double>(items); };
   const std::scoped_lock lock(mutex_);
   if (outcome.seconds > 0) {

@@ -14,9 +14,12 @@ class ProofExperience {
   ProofOrder orderFor(uint64_t items) const;
   /// `seconds` is for all of the launch but compiling. `isTypical` is false if later ones will run in a faster tier.
   void noteLaunch(ProofOutcome outcome, uint64_t items, double seconds, bool isTypical);
+  /// For a kernel that needs the exact search for races without a proof: one long launch would lose more than all save.
+  void neverSkip();
 
  private:
   mutable std::mutex mutex_;
+  bool maySkip_ = true;
   unsigned proofs_ = 0;
   uint64_t skips_ = 0;
   unsigned skipsInARow_ = 0;

@@ -23,6 +23,8 @@ void RaceExperience::noteDoubts(const RaceSearch& doubts) {
     Scrutiny& next = next_.orderFor(object).scrutiny;
     if (doubts[object].scrutiny != Scrutiny::Exact) next = std::max(next, doubts[object].scrutiny);
   }
+  const auto isExact = [](RaceSearch::Order order) { return order.scrutiny == Scrutiny::Exact; };
+  next_.expectsDoubts |= std::ranges::any_of(doubts.byObject, isExact);
 }
 
 void RaceExperience::noteLaunch(const Execution& finished) {

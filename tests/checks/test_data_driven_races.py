@@ -184,6 +184,7 @@ def test_updates_in_place_hide_no_race_and_invent_none(context, queue, findings,
         ("if (work_group_any(old)) sums[to[i] / 64] += 1;", ["data-race"]),
         ("if (sub_group_broadcast(old, 0)) sums[to[i] / 64] += 1;", ["data-race"]),
         ("sums[get_group_id(0) * 16 + work_group_scan_exclusive_add(old)] = i; *flag = 1 + 0 * to[i];", []),
+        ("sums[sub_group_shuffle(i, old * get_sub_group_local_id())] = i; *flag = 1 + 0 * to[i];", []),
         ("alias[i] = old * i; sums[same[i]] = i; *flag = 1 + 0 * to[i];", []),
         ("alias[i] = (1 - old) * i; sums[same[i]] = i;", ["data-race"]),
     ],
@@ -212,6 +213,17 @@ def test_a_second_run_leaves_other_findings_alone(context, queue, findings):
     arguments = mask, fresh, filled(context, [0] * 65), filled(context, [0] * 64)
     cl.Program(context, source).build().k(queue, (64,), (16,), *arguments).wait()
     assert [("fresh[7]" in finding["message"], finding["count"]) for finding in findings()] == [(True, 1)]
+
+
+def test_a_race_is_found_though_one_work_item_could_take_every_task(context, queue, findings):
+    if os.environ["CLSCOPE_ENGINE"] == "interpreter":
+        pytest.skip("the first work-item does take every task")
+    source = """kernel void k(global int *next, global const int *bins, global int *counts) {
+      for (int task; (task = atomic_inc(next)) < 4096;) counts[bins[task]] += 1;
+    }"""
+    arguments = (filled(context, values) for values in ([0], [0] * 4096, [0]))
+    cl.Program(context, source).build().k(queue, (64,), (64,), *arguments).wait()
+    assert [finding["kind"] for finding in findings()] == ["data-race"]
 
 
 def test_a_race_between_groups_counts_every_reader(context, queue, findings):

@@ -13,8 +13,6 @@ namespace {
 
 /// A launch that recurs this often with its races unproved pays for a thorough proof.
 constexpr unsigned kLaunchesBeforeThorough = 32;
-/// One whose proof was skipped gets it when it has recurred this often.
-constexpr unsigned kLaunchesWithoutProof = 2;
 constexpr size_t kMaxRemembered = 1024;
 
 using Key = std::vector<uint64_t>;
@@ -62,9 +60,8 @@ class Memory {
       steadyFields_.clear();
     }
     Remembered& known = proofs_[key];
-    const bool isDue = known.launchesUntilBetter == 1;
-    if (known.launchesUntilBetter != 0) --known.launchesUntilBetter;
-    if (!isDue && (known.proof || order.mayBeSkipped)) return known.proof;
+    ++known.launches;
+    if (known.proof ? known.launches != known.thoroughAt : known.launches <= order.skips) return known.proof;
     const bool isThorough = known.proof != nullptr;
     lock.unlock();
 
@@ -73,23 +70,26 @@ class Memory {
     auto proof = std::make_shared<const Proof>(std::move(attempt.proof));
     seconds = stopwatch.seconds();
     lock.lock();
-    proofs_[std::move(key)] = {proof, !isThorough && attempt.mayImprove ? kLaunchesBeforeThorough : 0};
+    proofs_[std::move(key)] = {proof, 0, !isThorough && attempt.mayImprove ? kLaunchesBeforeThorough : 0};
     return proof;
   }
 
-  /// Makes those unknown that have differed between the kernel's calls of this.
-  void forgetChangingFields(ProofSubject& subject) {
+  /// Makes those unknown that have differed between the kernel's calls of this. Gives whether one newly does.
+  bool forgetChangingFields(ProofSubject& subject) {
     const std::scoped_lock lock(mutex_);
     LaunchFields& steady = steadyFields_.try_emplace(subject.plan.serial, subject.fields).first->second;
+    const LaunchFields before = steady;
     for (size_t i = 0; i < steady.size(); ++i) {
       if (steady[i] != subject.fields[i]) steady[i] = subject.fields[i] = std::nullopt;
     }
+    return steady != before;
   }
 
  private:
   struct Remembered {
     std::shared_ptr<const Proof> proof;
-    unsigned launchesUntilBetter = kLaunchesWithoutProof + 1;  ///< 0 for never.
+    uint64_t launches = 0;    ///< Since the proof was made, or without one.
+    uint64_t thoroughAt = 0;  ///< 0 for never.
   };
 
   ForkSafeMutex mutex_;
@@ -104,12 +104,17 @@ std::pair<std::shared_ptr<const Proof>, ProofOutcome> prove(const compiler::Chec
                                                             const abi::LaunchHeader& launchBlock,
                                                             const std::vector<bool>& wantsFootprint, ProofOrder order) {
   static Memory& memory = *new Memory;
-  ProofSubject subject{plan, objects, range, fieldsOf(plan.pattern, launchBlock), wantsFootprint};
+  const ProofSubject subject{plan, objects, range, fieldsOf(plan.pattern, launchBlock), wantsFootprint};
   double seconds = 0;
   if (auto own = memory.proofFor(subject, order, seconds)) return {std::move(own), ProofOutcome{seconds}};
+  ProofSubject general = subject;
+  if (memory.forgetChangingFields(general)) {
+    // Earlier launches say little of what this one will cost.
+    auto own = memory.proofFor(subject, {.givesFootprints = order.givesFootprints}, seconds);
+    return {std::move(own), ProofOutcome{seconds}};
+  }
   // What holds whatever the changing arguments are, such as the use of local memory, is proved once.
-  memory.forgetChangingFields(subject);
-  auto shared = memory.proofFor(subject, order, seconds);
+  auto shared = memory.proofFor(general, order, seconds);
   return {shared ? std::move(shared) : std::make_shared<const Proof>(proofOfNothing(subject)),
           ProofOutcome{.isSkipped = true}};
 }

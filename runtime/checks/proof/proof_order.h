@@ -5,7 +5,7 @@ namespace clscope::runtime {
 /// What a launch is asked to do about its proof.
 struct ProofOrder {
   bool givesFootprints = true;  ///< Whether Launch::wantsProvedFootprint is heeded.
-  bool mayBeSkipped = false;    ///< It is then made only for a launch that keeps recurring.
+  unsigned skips = 0;           ///< So many launches that it cannot tell apart go without it first.
 };
 
 struct ProofOutcome {

@@ -53,7 +53,8 @@ std::optional<BackupPlan> planBackups(CheckedLaunch& launch, const RaceSearch& s
 
     const uint64_t excess = (range.end - range.begin) / search.cheapBytes;
     const bool mayBeExcused = search[storage.firstObject].known == KnownRace::Found;
-    const bool isLazy = excess > 0 && !hasUnwritten && !mayBeExcused && screenSeesWritesFirst(launch, storage);
+    const bool isLazy =
+        excess > 0 && !search.expectsDoubts && !hasUnwritten && !mayBeExcused && screenSeesWritesFirst(launch, storage);
     if (excess > (isLazy ? kMostSavedOnTouch : kMostCopied)) return std::nullopt;
     range.saved = isLazy ? Saved::OnFirstTouch : Saved::BeforeLaunch;
   }

@@ -80,8 +80,8 @@ void chooseScrutiny(CheckedLaunch& launch, const RaceSearch& search) {
   const bool writesElsewhere = launch.objects.roams() && launch.plan.objects[compiler::kElsewhere].isWritten;
   launch.detectsRaces = std::ranges::count(storages, Scrutiny::Exact, &Storage::scrutiny) != 0 ||
                         (writesElsewhere && search.others.scrutiny != Scrutiny::None);
-  launch.isInOrder = launch.detectsRaces && (launch.plan.synchronises || launch.kernel.options.debuggable ||
-                                             (search.isSecondRun && launch.plan.atomicsSteer));
+  launch.isInOrder =
+      launch.detectsRaces && (launch.plan.synchronises || launch.kernel.options.debuggable || search.isInOrder);
   if (launch.isInOrder && launch.plan.synchronises) {
     // Atomics that have no race of their own may still order other accesses.
     forEachStorage(launch, [](SiteId /*id*/, const Site& site, Storage& storage) {

@@ -292,6 +292,7 @@ void RaceDetector::report(const Cell& cell, Stamp earlier, Stamp now) {
   Problem problem = raceBetween(earlierParty, partyOf(now), *cell.block.storage,
                                 cell.block.number * kBlockCells + cell.index, plan_, objects_);
   const bool isInGroup = earlier.time >= groups_.back().time;
+  problem.alsoSpansGroups = !isInGroup;
   if (isInGroup && earlier.item != Stamp::kCopier) {
     const bool sharesSubGroup = now.item != Stamp::kCopier && subGroupOf(earlier.item) == subGroupOf(now.item);
     const uint32_t lastBarrier =

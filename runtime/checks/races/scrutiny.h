@@ -47,6 +47,8 @@ struct RaceSearch {
 
   ProofOrder proof;
   bool isSecondRun = false;
+  bool isInOrder = false;      ///< Even if the search does not need it.
+  bool expectsDoubts = false;  ///< Earlier launches took the exact second run.
   /// By Storage::firstObject; `others` is for those past its end.
   std::vector<Order> byObject;
   Order others{Scrutiny::Exact};
