@@ -215,13 +215,14 @@ def test_a_second_run_leaves_other_findings_alone(context, queue, findings):
     assert [("fresh[7]" in finding["message"], finding["count"]) for finding in findings()] == [(True, 1)]
 
 
-def test_a_race_is_found_though_one_work_item_could_take_every_task(context, queue, findings):
+def test_a_race_is_found_that_a_run_in_order_would_not_have(context, queue, findings):
     if os.environ["CLSCOPE_ENGINE"] == "interpreter":
-        pytest.skip("the first work-item does take every task")
+        pytest.skip("it runs in order")
     source = """kernel void k(global int *next, global const int *bins, global int *counts) {
-      for (int task; (task = atomic_inc(next)) < 4096;) counts[bins[task]] += 1;
+      int first = atomic_inc(next), second = atomic_inc(next);
+      if (second != first + 1) counts[bins[first]] += 1;
     }"""
-    arguments = (filled(context, values) for values in ([0], [0] * 4096, [0]))
+    arguments = (filled(context, values) for values in ([0], [0] * 128, [0]))
     cl.Program(context, source).build().k(queue, (64,), (64,), *arguments).wait()
     assert [finding["kind"] for finding in findings()] == ["data-race"]
 
