@@ -52,9 +52,10 @@ def test_the_trial_notices_what_is_wrong():
         pytest.param(100476, 4, id="a switch has a case that its value cannot reach"),
         pytest.param(102267, 2, id="a struct's shadow is copied and then indexed"),
         pytest.param(103307, 16, id="an index is negative in the lanes that do not select it"),
+        pytest.param(108116, 4, id="the proof shortens a leap one iteration at a time"),
         pytest.param(100923, 8, id="seven bytes are stored under an AVX-512 mask"),
     ],
 )
-def test_kernels_that_were_once_miscompiled(tmp_path, seed, width):
+def test_kernels_that_were_once_mishandled(tmp_path, seed, width):
     styles = [REFERENCE, Style("--fast --engine jit", width), checked_styles(width)[-1]]
     assert compare([Case(seed)], styles, tmp_path)[0] == []

@@ -16,6 +16,8 @@ constexpr uint64_t kIterationsPerLeap = 32;
 constexpr uint64_t kShortestLeapOverBarriers = 4;
 /// One is also tried early on, once the loop has cost this much.
 constexpr int64_t kStepsWorthAnEarlyLeap = 4096;
+/// Each trial shortens the leap, but perhaps by only one iteration.
+constexpr unsigned kMostTrials = 16;
 constexpr uint64_t kMaxLeap = uint64_t{1} << 40;
 constexpr double kMaxStepsWithoutInterrupts = 1e9;
 
@@ -113,8 +115,8 @@ void PatternRunner::runLoop(Pattern::BlockIndex header, const Pattern::Loop& loo
   for (uint64_t iteration = 0, possible = 0; state.isPending && !isStopped(); ++iteration) {
     if (!has(state.arriving, Reach::Always)) ++possible;
     const bool isHopeless = !isSteered || iteration > kMaxCertainIterations || possible > kMaxPossibleIterations;
-    // A leap must run just as it did on trial.
-    if (isHopeless || (budget_ < 0 && arithmetic_->iterations() == 1)) {
+    // A leap must run just as it did on trial, and a trial that spends the budget fails.
+    if (isHopeless || (budget_ < 0 && (trial_ || arithmetic_->iterations() == 1))) {
       widen(header, loop);
       return;
     }
@@ -148,12 +150,16 @@ void PatternRunner::leap(Pattern::BlockIndex header, const Pattern::Loop& loop,
   }
   mayLeap_ = false;
   bool holds = false;
-  // A trial that was exact for fewer iterations than it ran says nothing yet.
-  do {
+  for (unsigned trials = 0; trials < kMostTrials && budget_ >= 0 && !isStopped(); ++trials) {
     arithmetic_->setIterations(arithmetic_->exactIterations());
-    holds = arithmetic_->iterations() >= (loop.hasBarrier ? kShortestLeapOverBarriers : kIterationsPerLeap) &&
-            repeatsItself(header, loop, start);
-  } while (arithmetic_->exactIterations() < arithmetic_->iterations() && !isStopped());
+    const bool repeats =
+        arithmetic_->iterations() >= (loop.hasBarrier ? kShortestLeapOverBarriers : kIterationsPerLeap) &&
+        repeatsItself(header, loop, start);
+    // A trial that was exact for fewer iterations than it ran says nothing yet.
+    if (arithmetic_->exactIterations() < arithmetic_->iterations()) continue;
+    holds = repeats && budget_ >= 0;
+    break;
+  }
 
   state = holds ? start : resumed;
   if (holds && !isStopped()) {
