@@ -10,9 +10,11 @@ set(llvm_headers
     <llvm/Analysis/ValueTracking.h> <llvm/IR/DebugInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h>
     <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Transforms/Utils/Cloning.h>)
 
-foreach(layer support recording runtime debugger icd layer commands)
+foreach(layer support recording runtime debugger icd layer commands compiler interpreter)
   target_precompile_headers(clscope_${layer} PRIVATE ${standard_headers})
+  # An upgraded package gives its headers new dates that Ninja takes for old.
+  target_compile_options(clscope_${layer} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 endforeach()
 foreach(layer compiler interpreter)
-  target_precompile_headers(clscope_${layer} PRIVATE ${standard_headers} ${llvm_headers})
+  target_precompile_headers(clscope_${layer} PRIVATE ${llvm_headers})
 endforeach()
