@@ -31,9 +31,10 @@ uint64_t GroupMonitor::allowedElements(SiteId id, const AsyncCopyCall::Side& sid
   const bool isDense = side.stride == 1 && call.count <= object.size;
   if (isDense && !judgeAccess(site, object, side.offset, call.count * call.elementBytes, {})) return call.count;
 
-  const uint64_t distinct = side.stride == 0 ? std::min<uint64_t>(call.count, 1) : call.count;
+  const uint64_t step = side.stride * call.elementBytes;
+  const uint64_t distinct = step == 0 ? std::min<uint64_t>(call.count, 1) : call.count;
   for (uint64_t element = 0; element < distinct; ++element) {
-    const uint64_t offset = side.offset + element * side.stride * call.elementBytes;
+    const uint64_t offset = side.offset + element * step;
     if (const std::optional<Fault> fault = judgeAccess(site, object, offset, call.elementBytes, {})) {
       refuse(*fault, {id, 0, static_cast<ObjectId>(side.object), offset, call.elementBytes}, {});
       return element;
