@@ -18,6 +18,14 @@ bool isNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+/// FILE:LINE, from a finding's FILE:LINE:COLUMN: or a part of it.
+std::string_view withoutColumn(std::string_view place) {
+  const std::vector<std::string_view> parts = split(place, ':');
+  const auto line = std::find_if(parts.begin() + 1, parts.end(), isNumber);
+  const bool endsInNumbers = std::all_of(line, parts.end(), [](auto part) { return part.empty() || isNumber(part); });
+  return line != parts.end() && endsInNumbers ? std::string_view(place.begin(), line->end()) : place;
+}
+
 uint64_t checkedNumber(std::string_view text) {
   if (const auto number = parseNumber<uint64_t>(text)) return *number;
   throw std::runtime_error(text.empty() ? "expected a number" : fmt::format("expected a number, not '{}'", text));
@@ -82,7 +90,7 @@ SourceSpot Arguments::spot(const runtime::Location& here) {
     if (!accept(":")) throw std::runtime_error("expected ':' and a line after the file's name");
     return {std::string(file.substr(1, file.size() - 2)), checkedLine(number())};
   }
-  const std::string_view text = word();
+  const std::string_view text = withoutColumn(word());
   if (isNumber(text)) return {here.file, checkedLine(checkedNumber(text))};
   if (text.front() == '+') return {here.file, checkedLine(here.line + checkedNumber(text.substr(1)))};
   if (text.front() == '-') return {here.file, checkedLine(here.line - checkedNumber(text.substr(1)))};

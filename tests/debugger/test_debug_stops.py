@@ -138,6 +138,11 @@ def test_a_users_file_may_have_a_space_in_its_name_and_pyopencl_in_its_path(clsc
     assert said["c"].startswith("i is 7\n")
 
 
+def test_a_place_may_be_pasted_from_a_finding(clscope, buggy):
+    run = clscope.debug(buggy, "break shift.cl:2:5", "break shift.cl:2:5:")
+    assert "Breakpoint 1 at shift.cl:2\nBreakpoint 2 at shift.cl:2\n" in run.stdout
+
+
 def test_a_member_may_be_named_like_a_vector_component(clscope):
     script = launching("""
         kernel void k(global int *a) {
