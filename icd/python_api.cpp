@@ -10,6 +10,7 @@
 #include "runtime/findings/reports.h"
 #include "runtime/launch/mode.h"
 #include "support/settings.h"
+#include "support/text.h"
 
 using namespace clscope;
 
@@ -40,6 +41,17 @@ void clscope_each_finding(void (*take)(const char* json, const char* text)) {
     for (const runtime::KeptFinding& finding : runtime::keptFindings())
       take(finding.json.c_str(), finding.text.c_str());
   });
+}
+
+/// Gives the kind's full name, or else why there is none. Returns which.
+bool clscope_name_kind(const char* name, void (*take)(const char* text)) {
+  try {
+    take(std::string(nameOf(parseFindingKind(name))).c_str());
+    return true;
+  } catch (const std::invalid_argument& error) {
+    take(printable(error.what()).c_str());
+    return false;
+  }
 }
 
 void clscope_forget_findings() { runtime::forgetFindings(); }

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "support/text.h"
+
 namespace clscope {
 namespace {
 
@@ -35,9 +37,10 @@ std::string_view nameOf(FindingKind kind) { return kKinds[static_cast<size_t>(ki
 std::string_view describe(FindingKind kind) { return kKinds[static_cast<size_t>(kind)].description; }
 
 FindingKind parseFindingKind(std::string_view name) {
+  const std::string wanted = lowerCase(name);
   std::string names;
   for (size_t index = 0; index < kKinds.size(); ++index) {
-    if (name == kKinds[index].name || name == kKinds[index].shortName) return static_cast<FindingKind>(index);
+    if (wanted == kKinds[index].name || wanted == kKinds[index].shortName) return static_cast<FindingKind>(index);
     names.append(index == 0 ? "" : ", ").append(kKinds[index].name);
   }
   throw std::invalid_argument("'" + std::string(name) + "' is not a kind of finding; the kinds are " + names);

@@ -15,7 +15,6 @@
 #include "support/parse_number.h"
 #include "support/paths.h"
 #include "support/text.h"
-#include "support/trace.h"
 
 namespace clscope {
 namespace {
@@ -32,7 +31,7 @@ template <typename T>
 T choice(Value value, std::initializer_list<std::pair<std::string_view, T>> choices) {
   std::string names;
   for (const auto& [name, chosen] : choices) {
-    if (value == name) return chosen;
+    if (lowerCase(value) == name) return chosen;
     names.append(names.empty() ? "" : ", ").append(name);
   }
   refuse(value, "one of " + names);
@@ -77,7 +76,7 @@ size_t localMemSize(Value value) {
 CheckSet changeChecks(CheckSet checks, Value list) {
   constexpr std::string_view kOff = "no-";
   for (const Value item : split(list, ',')) {
-    const Value word = trim(item);
+    const std::string word = lowerCase(trim(item));
     if (word == "all") {
       checks = CheckSet::all();
     } else if (word == "none") {
@@ -93,6 +92,7 @@ CheckSet changeChecks(CheckSet checks, Value list) {
 
 /// Anchored to the working directory, which the program may leave.
 std::string outputPattern(Value value) {
+  if (value == "-") return "/dev/stdout";
   if (expandOutputPath(value).starts_with('/')) return std::string(value);
   return replaceAll(absolutePath("./"), '%', "%%").append(value);
 }
@@ -106,7 +106,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"log", "FILE", Reports, "Print findings to FILE instead of stderr. Expands %p and %q{VAR}",
      [](Settings& s, Value v) { s.logFile = outputPattern(v); }},
     {"trace", "FILE", Reports, "Write a timeline of calls, launches and findings as Chrome trace JSON; - prints it as text",
-     [](Settings& s, Value v) { s.traceFile = v == kTextTrace ? std::string(v) : outputPattern(v); }},
+     [](Settings& s, Value v) { s.traceFile = outputPattern(v); }},
     {"checks", "LIST", Reports, "Turn kinds of finding on or off, in order: no-race,leak or none,out-of-bounds",
      [](Settings& s, Value v) { s.checks = changeChecks(s.checks, v); }, true},
     {"suppressions", "FILE", Reports, "Hide the findings that FILE lists",

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <stdexcept>
 #include <system_error>
 
 #include "support/file_descriptor.h"
@@ -13,6 +14,7 @@
 #include "support/paths.h"
 #include "support/run_status.h"
 #include "support/terminal.h"
+#include "support/text.h"
 
 namespace clscope {
 namespace {
@@ -49,16 +51,20 @@ bool replaceEnd(int file, std::string_view replaced, std::string_view text) {
 }
 
 /// The results are the last thing in the document, so a new one takes the place of its closing brackets.
-bool appendSarif(int file, std::string_view result) {
+bool appendSarif(int file, const std::string& path, std::string_view result) {
   const std::string start = sarifStart();
-  const off_t end = lseek(file, 0, SEEK_END) - static_cast<off_t>(kSarifEnd.size());
-  const bool isOurs = holdsAt(file, 0, start) && holdsAt(file, end, kSarifEnd);
-  if (isOurs && result.empty()) return true;
+  const off_t size = lseek(file, 0, SEEK_END);
+  const off_t end = size - static_cast<off_t>(kSarifEnd.size());
+  const bool isNew = size <= 0;
+  if (!isNew && !(holdsAt(file, 0, start) && holdsAt(file, end, kSarifEnd))) {
+    throw std::runtime_error("cannot add to " + path + ", which was edited or is not from this release; move it away");
+  }
+  if (!isNew && result.empty()) return true;
 
-  std::string text = isOurs ? "" : start;
-  if (isOurs && end > static_cast<off_t>(start.size())) text += ',';
+  std::string text = isNew ? start : "";
+  if (end > static_cast<off_t>(start.size())) text += ',';
   if (!result.empty()) text.append("\n").append(result);
-  return (isOurs || ftruncate(file, 0) == 0) && replaceEnd(file, isOurs ? kSarifEnd : "", text.append(kSarifEnd));
+  return replaceEnd(file, isNew ? "" : kSarifEnd, text.append(kSarifEnd));
 }
 
 /// A forked child shares the lock of a file that was open at the time, so closing the file would not release it.
@@ -75,25 +81,26 @@ class FileLock {
 
 }  // namespace
 
-bool isSarifPath(std::string_view path) { return path.ends_with(".sarif"); }
+bool isSarifPath(std::string_view path) { return lowerCase(path).ends_with(".sarif"); }
 
 void OutputFile::append(std::string_view entry) const {
   const auto require = [&](bool success) {
     if (!success) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
   };
-  const int access = isSarifPath(path_) ? O_RDWR : O_WRONLY;
+  if (const std::optional<int> stream = standardStreamAt(path_)) return require(writeAll(*stream, entry));
+  // Opening a named pipe would otherwise wait for a reader that may have left.
+  const int access = (isSarifPath(path_) ? O_RDWR : O_WRONLY) | O_NONBLOCK;
   const FileDescriptor file(open(path_.c_str(), access | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE));
   require(static_cast<bool>(file));
 
   const FileLock lock(file.get());
   if (canRemove() && claimForRun(statusFile_, path_)) require(ftruncate(file.get(), 0) == 0);
-  require(isSarifPath(path_) ? appendSarif(file.get(), entry) : replaceEnd(file.get(), "", entry));
+  require(isSarifPath(path_) ? appendSarif(file.get(), path_, entry) : replaceEnd(file.get(), "", entry));
 }
 
 bool OutputFile::canRemove() const {
-  // /dev/stdout may lead to a file that holds the program's own output.
   struct stat status{};
-  return !path_.starts_with("/dev/std") && stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return !standardStreamAt(path_) && stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 void OutputFile::remove(std::string_view entry) const {

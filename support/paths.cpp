@@ -8,8 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
-
+#include <system_error>
 #include <vector>
+
 #include "support/file_descriptor.h"
 
 namespace clscope {
@@ -98,6 +99,20 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
   }
   errno = EFBIG;
   return std::nullopt;
+}
+
+std::string readTextFile(const std::string& path) {
+  std::optional<std::string> text = readFile(path);
+  if (!text) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  if (text->find('\0') != std::string::npos) {
+    throw std::runtime_error(displayPath(path) + ": the file holds NUL bytes, as UTF-16 does; save it as UTF-8");
+  }
+  return std::move(*text);
+}
+
+std::optional<int> standardStreamAt(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
 }
 
 }  // namespace clscope

@@ -25,5 +25,10 @@ std::optional<std::string> cacheFolder(std::string_view name);
 
 /// The bytes of a file. Nothing, with errno set, if it cannot be read or is longer than `limit`.
 std::optional<std::string> readFile(const std::string& path, size_t limit = size_t{64} << 20U);
+/// For a file that the user wrote. Throws std::runtime_error, naming it.
+std::string readTextFile(const std::string& path);
+
+/// The descriptor for /dev/stdout or /dev/stderr. Opening one anew would give a position of its own in a file.
+std::optional<int> standardStreamAt(std::string_view path);
 
 }  // namespace clscope

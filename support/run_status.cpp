@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <tuple>
 
 #include "support/file_descriptor.h"
 #include "support/paths.h"
@@ -34,7 +35,8 @@ std::string earlyFindingFile(const std::string& statusFile, const std::string& i
 }  // namespace
 
 void markRunFailed(const std::string& statusFile) {
-  if (!statusFile.empty()) createNew(statusFile);
+  // A link takes no descriptor, of which the program may have none left.
+  if (!statusFile.empty()) std::ignore = symlink(".", statusFile.c_str());
 }
 
 bool hasRunFailed(const std::string& statusFile) { return access(statusFile.c_str(), F_OK) == 0; }

@@ -8,7 +8,6 @@
 #include <iomanip>
 #include <sstream>
 #include <stdexcept>
-#include <system_error>
 
 #include "support/paths.h"
 #include "support/text.h"
@@ -33,7 +32,7 @@ constexpr auto kFields = std::to_array<Field>({
 void readField(std::istream& words, Suppression& suppression) {
   std::string name;
   std::getline(words, name, '=');
-  const auto* field = std::ranges::find(kFields, trim(name), &Field::name);
+  const auto* field = std::ranges::find(kFields, lowerCase(trim(name)), &Field::name);
   if (field == kFields.end() || words.eof()) {
     std::string names;
     for (const Field& known : kFields) names += fmt::format(" {}=", known.name);
@@ -46,6 +45,17 @@ void readField(std::istream& words, Suppression& suppression) {
   }
 }
 
+/// Refuses what could never match, since the finding would stay with no word of why.
+void requireSense(const Suppression& suppression) {
+  if (suppression.kernel.starts_with('\'') || suppression.file.starts_with('\'')) {
+    throw std::invalid_argument("a pattern takes double quotes, not single ones");
+  }
+  if (suppression.line.find_first_not_of("0123456789*?") < suppression.line.find('[')) {
+    throw std::invalid_argument(
+        fmt::format("'{}' is not a line; give a number, or a pattern such as 1[3-5]", suppression.line));
+  }
+}
+
 Suppression parseEntry(std::string_view line) {
   std::istringstream words{std::string(line)};
   std::string kind;
@@ -53,6 +63,8 @@ Suppression parseEntry(std::string_view line) {
   Suppression suppression;
   if (kind != "*") suppression.kind = parseFindingKind(kind);
   while ((words >> std::ws).good() && words.peek() != '#') readField(words, suppression);
+  requireSense(suppression);
+  if (suppression.file.starts_with("./") && suppression.file != "./") suppression.file.erase(0, 2);
   return suppression;
 }
 
@@ -76,9 +88,7 @@ std::vector<Suppression> parseSuppressions(std::string_view text, const std::str
 std::vector<Suppression> readSuppressions(std::span<const std::string> files) {
   std::vector<Suppression> suppressions;
   for (const std::string& file : files) {
-    const std::optional<std::string> text = readFile(file);
-    if (!text) throw std::system_error(errno, std::generic_category(), "cannot read " + file);
-    std::ranges::move(parseSuppressions(*text, displayPath(file)), std::back_inserter(suppressions));
+    std::ranges::move(parseSuppressions(readTextFile(file), displayPath(file)), std::back_inserter(suppressions));
   }
   return suppressions;
 }

@@ -44,6 +44,12 @@ std::string replaceAll(std::string_view text, char letter, std::string_view repl
   return result;
 }
 
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return lower;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n\f\v";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));

@@ -8,6 +8,7 @@
 namespace clscope {
 
 std::string replaceAll(std::string_view text, char letter, std::string_view replacement);
+std::string lowerCase(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The lines without their LF, CRLF or CR, and without a byte order mark. A final line end starts no line.

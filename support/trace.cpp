@@ -28,12 +28,7 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view kEnd = "\n]}\n";
 constexpr std::string_view kStart = R"({"traceEvents":[)";
 
-std::optional<int> textStreamOf(const std::string& path) {
-  if (path == kTextTrace || path == "/dev/stdout") return STDOUT_FILENO;
-  return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
-}
-
-bool isText() { return textStreamOf(settings().traceFile).has_value(); }
+bool isText() { return standardStreamAt(settings().traceFile).has_value(); }
 
 FileDescriptor openRegularFile(const std::string& path) {
   struct stat status{};
@@ -120,7 +115,7 @@ void writeText(const TraceEvent& event) {
   }
   // Some drivers leave a kernel's output in the C library's buffer.
   std::fflush(stdout);
-  writeAll(textStreamOf(settings().traceFile).value_or(STDOUT_FILENO), printable(line) + '\n');
+  writeAll(standardStreamAt(settings().traceFile).value_or(STDOUT_FILENO), printable(line) + '\n');
 }
 
 }  // namespace
@@ -135,7 +130,7 @@ TraceEvent launchEvent(uint64_t number, const std::string& kernel, std::span<con
 bool isTracing() { return !settings().traceFile.empty(); }
 
 void createTrace(const std::string& path, const std::string& statusFile) {
-  if (!textStreamOf(path)) const TraceFile file(path, statusFile);
+  if (!standardStreamAt(path)) const TraceFile file(path, statusFile);
 }
 
 void traceInstant(const TraceEvent& event) {

@@ -12,8 +12,6 @@
 
 namespace clscope {
 
-inline constexpr std::string_view kTextTrace = "-";
-
 struct TraceEvent {
   using Value = std::variant<uint64_t, std::string>;
 

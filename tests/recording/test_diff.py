@@ -182,7 +182,7 @@ def test_what_agrees(changes):
         (["diff", "a"], "two recordings"),
         (["diff", "a", "b", "--ulp", "x"], "--ulp"),
         (["diff", "a", "b", "--nope"], "--nope"),
-        (["diff", "a", "b", "--kernel", "nope"], "no such launch"),
+        (["diff", "a", "b", "--kernel", "nope"], "no kernel that matches 'nope'"),
         (["diff", "a", "nowhere"], "nowhere"),
         (["diff", "a", "."], "recording.json"),
         (["replay", "a", "--fast", "--debug"], "choose one"),

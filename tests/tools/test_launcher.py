@@ -3,7 +3,6 @@
 import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pexpect
 import pytest
@@ -24,6 +23,7 @@ def test_a_clean_run_prints_nothing(clscope, correct):
         (["--error-exitcode", "9"], 0, 9),
         (["--error-exitcode=0"], 0, 0),
         (["--checks", "no-bounds"], 0, 0),
+        (["--checks", "No-Bounds", "--engine", "JIT"], 0, 0),
         (["--checks", "none", "--checks", "out-of-bounds"], 0, 86),
     ],
 )
@@ -95,13 +95,15 @@ def test_a_signal_reaches_the_program_and_ends_the_launcher_too(clscope):
     assert list(clscope.folder.iterdir()) == []
 
 
-@pytest.mark.parametrize("flag", ["--report", "--log", "--trace"])
-def test_a_forgotten_value_does_not_overwrite_the_program(clscope, flag):
-    for program in (Path("/bin/true").read_bytes(), b"#!/bin/sh\n"):
-        path = clscope.write("simulation", program)
-        run = clscope("run", flag, "./simulation", "100")
-        assert (run.status, f"{flag}: simulation is a program" in run.stderr) == (2, True)
-        assert path.read_bytes() == program
+def test_a_missing_temporary_folder_is_named(clscope):
+    run = clscope("run", "--", "true", env={"TMPDIR": str(clscope.folder / "gone")})
+    assert (run.status, f"TMPDIR, {clscope.folder}/gone: No such file" in run.stderr) == (2, True)
+
+
+def test_a_forgotten_value_does_not_swallow_the_next_option(clscope):
+    run = clscope("run", "--report", "--fast", "--", "true")
+    assert (run.status, "--report needs a value" in run.stderr) == (2, True)
+    assert list(clscope.folder.iterdir()) == []
 
 
 def test_ctrl_c_is_the_programs_to_handle(clscope):

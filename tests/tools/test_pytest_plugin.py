@@ -48,6 +48,15 @@ def test_a_finding_fails_just_its_own_test(clscope, buggy, flags):
     assert run.stdout.count("error: out-of-bounds: read of a[8], but 'a' holds 8 ints\n   ") == 3
 
 
+def test_the_marker_takes_any_spelling_of_a_kind_and_names_an_unknown_one(clscope):
+    marked = "@pytest.mark.clscope_expect({!r})\ndef test_{}(): overrun(*arguments)\n"
+    tests = [marked.format(kind, number) for number, kind in enumerate(["Bounds", "overflow", ["bounds"]])]
+    clscope.write("test_suite.py", "import pytest\nfrom kernels import *\n" + "".join(tests))
+    run = clscope.execute(sys.executable, *PYTEST)
+    assert "1 passed, 2 errors" in run.stdout
+    assert "clscope_expect: 'overflow' is not a kind of finding" in run.stdout
+
+
 def test_a_finding_outside_any_test_fails_the_run(clscope):
     clscope.write("test_suite.py", "from kernels import *\noverrun(*arguments)\ndef test_fill(): fill(*arguments)")
     run = clscope.execute(sys.executable, *PYTEST)

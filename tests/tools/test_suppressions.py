@@ -11,6 +11,7 @@ from hypothesis import strategies as st
         ("* kernel=sh*", True),
         ("* kernel=sh", False),
         ("bounds file=shift.cl line=2  # a comment", True),
+        ("Out-Of-Bounds File=./shift.cl line=[1-3]", True),
         ("bounds file=hift.cl", False),
         ("bounds file=shift.cl line=3", False),
         ('* text="*get_global_id(0) + 1*" message="write of*"', True),
@@ -39,6 +40,8 @@ def test_the_printed_entry_hides_its_own_finding_alone(clscope, host):
         ("* kernel", "'kernel' is not a field"),
         ('* file="open', "'file' needs a pattern"),
         ("* kernel= file=x", "'kernel' needs a pattern"),
+        ("* line=3-5", "'3-5' is not a line"),
+        ("* file='k.cl'", "a pattern takes double quotes"),
         ("* line=1 line=2", "'line' is given twice"),
     ],
 )
@@ -47,6 +50,17 @@ def test_a_bad_entry_stops_the_run_before_it_starts(clscope, entry, complaint):
     run = clscope("run", "--suppressions", "known.supp", "--", "echo", "started")
     assert (run.status, run.stdout) == (2, "")
     assert f"known.supp:2: {complaint}" in run.stderr
+
+
+def test_suppressions_may_come_from_a_pipe(clscope, buggy):
+    assert clscope.run(buggy, "--suppressions", "/dev/stdin", stdin="bounds\n").status == 0
+
+
+@pytest.mark.parametrize("flag", ["--suppressions", "-x"])
+def test_a_file_in_utf_16_is_refused_as_such(clscope, flag):
+    clscope.write("saved", "# from Notepad\r\n".encode("utf-16"))
+    run = clscope("debug", flag, "saved", "--", "true")
+    assert (run.status, "as UTF-16 does; save it as UTF-8" in run.stderr) == (2, True)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -62,6 +62,8 @@ Invocation invocationOf(const Command& command, const CLI::App& parser, std::spa
   std::map<const CLI::Option*, size_t> uses;
   for (const CLI::Option* option : parser.parse_order()) {
     const std::string& value = option->results().at(uses[option]++);
+    if (value.starts_with("--"))
+      throw std::invalid_argument(typedName(option->get_name()) + " needs a value before " + value);
     invocation.flags.push_back(
         {typedName(option->get_name()), option->get_expected_min() == 0 && value == "true" ? "1" : value});
   }

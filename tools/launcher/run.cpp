@@ -3,27 +3,22 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <stdexcept>
-#include <system_error>
 
 #include "support/options.h"
 #include "support/output_file.h"
 #include "support/paths.h"
 #include "support/run_status.h"
-#include "support/suppressions.h"
 #include "support/terminal.h"
 #include "support/text.h"
-#include "support/trace.h"
+#include "tools/launcher/run_files.h"
 
 namespace clscope::launcher {
 namespace {
 
 void addCommandFile(const std::string& file) {
-  const std::optional<std::string> text = readFile(file);
-  if (!text) throw std::system_error(errno, std::generic_category(), "-x: cannot read " + file);
-  for (const std::string_view line : splitLines(*text)) {
+  const std::string text = readTextFile(file);
+  for (const std::string_view line : splitLines(text)) {
     if (!trim(line).empty() && !trim(line).starts_with('#')) setOption("commands", std::string(line));
   }
 }
@@ -39,7 +34,7 @@ void applyFlag(const GivenFlag& flag) {
     } else {
       setOption(flag.name.substr(2), flag.value);
     }
-  } catch (const std::invalid_argument& error) {
+  } catch (const std::exception& error) {
     throw std::invalid_argument(flag.name + ": " + error.what());
   }
 }
@@ -50,40 +45,6 @@ std::string rerunWords(const Invocation& invocation) {
   words.emplace_back("--");
   words.insert(words.end(), invocation.program.begin(), invocation.program.end());
   return shellJoin(words);
-}
-
-/// Other files are created by the processes whose names they bear.
-bool namesOneFile(const std::string& pattern) {
-  return pattern.find("%p") == std::string::npos && pattern.find("%q") == std::string::npos;
-}
-
-/// In `clscope run --trace ./simulation 100`, a forgotten value leaves the program in the output's place.
-void refuseProgram(const std::string& option, const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return;
-  std::string start(4, '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  if (start != "\177ELF" && !start.starts_with("#!")) return;
-  throw std::invalid_argument("--" + option + ": " + displayPath(path) + " is a program; name a file to write instead");
-}
-
-/// Finds trouble with the files before the program starts, and fixes their paths in case it changes directory.
-void prepareFiles(const Settings& settings) {
-  readSuppressions(settings.suppressionFiles);
-  clearOption("suppressions");
-  for (const std::string& file : settings.suppressionFiles) setOption("suppressions", file);
-
-  const auto prepare = [](const std::string& name, const std::string& pattern, const auto& create) {
-    if (pattern.empty()) return;
-    setOption(name, pattern);
-    if (!namesOneFile(pattern)) return;
-    refuseProgram(name, expandOutputPath(pattern));
-    create(expandOutputPath(pattern));
-  };
-  const auto createOutput = [&](const std::string& path) { OutputFile(path, settings.statusFile).append(""); };
-  prepare("report", settings.reportFile, createOutput);
-  prepare("log", settings.logFile, createOutput);
-  prepare("trace", settings.traceFile, [&](const std::string& path) { createTrace(path, settings.statusFile); });
 }
 
 /// Speaks for the processes that were killed, or left, in the middle of a launch.
@@ -103,7 +64,7 @@ void printEarlyFindings(const Settings& settings) {
 int launch(const Invocation& invocation, const std::string& mode) {
   requireProgram(invocation);
   applyFlags(invocation, mode);
-  return endLike(runSupervised(Platforms::OnlyOurs, [&](const RunEnvironment& /*environment*/) {
+  return endLike(runSupervised(invocation, Platforms::OnlyOurs, [&](const RunEnvironment& /*environment*/) {
     return runInForeground([&] { return execute(invocation.program); });
   }));
 }
@@ -130,10 +91,12 @@ void applyFlags(const Invocation& invocation, const std::string& mode) {
   setOption("rerun", rerunWords(invocation));
 }
 
-ChildEnd runSupervised(Platforms platforms, const std::function<ChildEnd(const RunEnvironment&)>& run) {
+ChildEnd runSupervised(const Invocation& invocation, Platforms platforms,
+                       const std::function<ChildEnd(const RunEnvironment&)>& run) {
   const RunEnvironment environment(platforms);
   const Settings settings = settingsFromEnvironment();
-  prepareFiles(settings);
+  passOnSuppressions(settings, environment.folder());
+  const std::vector<FileDescriptor> pipes = prepareOutputs(settings, invocation);
   const ChildEnd end = run(environment);
   printEarlyFindings(settings);
   return end.succeeded() && environment.hasErrorFindings() ? ChildEnd{.status = settings.errorExitCode} : end;

@@ -15,6 +15,7 @@ std::vector<std::string> flagsThatShapeFindings(const Invocation& invocation);
 /// Turns the flags into the variables that the device reads.
 void applyFlags(const Invocation& invocation, const std::string& mode);
 /// Prepares the output files and calls `run`. A success becomes a failure if there was an error finding.
-ChildEnd runSupervised(Platforms platforms, const std::function<ChildEnd(const RunEnvironment&)>& run);
+ChildEnd runSupervised(const Invocation& invocation, Platforms platforms,
+                       const std::function<ChildEnd(const RunEnvironment&)>& run);
 
 }  // namespace clscope::launcher

@@ -1,5 +1,6 @@
 #include "tools/launcher/run_environment.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
@@ -29,11 +30,13 @@ void setOption(std::string_view name, const std::string& value) {
 
 void clearOption(std::string_view name) { unsetenv(option(name).variable().c_str()); }
 
-RunEnvironment::RunEnvironment(Platforms platforms)
-    : folder_(fs::absolute(fs::temp_directory_path()) / "clscope-XXXXXX") {
+RunEnvironment::RunEnvironment(Platforms platforms) {
+  const std::string_view temporary = environmentVariable("TMPDIR");
+  const fs::path parent = fs::absolute(temporary.empty() ? P_tmpdir : temporary);
+  folder_ = parent / "clscope-XXXXXX";
   const std::string library = libraryPath();
   if (mkdtemp(folder_.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot create " + folder_);
+    throw std::system_error(errno, std::generic_category(), "cannot create a folder in TMPDIR, " + parent.string());
   }
   setOption("status-file", statusFile());
   // The Python package reads it too.

@@ -1,8 +1,10 @@
 #include "tools/launcher/recordings/launch_choice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "recording/compare/pairing.h"
 #include "support/paths.h"
@@ -21,6 +23,13 @@ std::vector<const recording::Launch*> chosenLaunches(const recording::Recording&
   }
   if (!chosen.empty()) return chosen;
   if (all.empty()) throw std::runtime_error(recording.path() + " was cut short before its first launch");
+  std::set<std::string> kernels;
+  for (const recording::Launch& launch : all) kernels.insert(launch.kernel);
+  const auto isChosen = [&](const std::string& kernel) { return selection.chooses(selection.first, kernel); };
+  if (std::ranges::none_of(kernels, isChosen)) {
+    throw std::runtime_error(fmt::format("{} has no kernel that matches '{}': it holds {}", recording.path(),
+                                         selection.kernel, fmt::join(kernels, ", ")));
+  }
   throw std::runtime_error(fmt::format("{} has no such launch: it holds {}, numbered from {} to {}", recording.path(),
                                        countOfLaunches(all.size()), all.front().number, all.back().number));
 }

@@ -112,7 +112,7 @@ ChildEnd record(const Invocation& invocation, const Manifest& manifest, const st
   NewRecording output(folder, manifest);
   const bool isOnEmulator = manifest.platform.empty();
   return runSupervised(
-      isOnEmulator ? Platforms::OnlyOurs : Platforms::AsTheyAre, [&](const RunEnvironment& environment) {
+      invocation, isOnEmulator ? Platforms::OnlyOurs : Platforms::AsTheyAre, [&](const RunEnvironment& environment) {
         RunPlan& plan = RunPlan::create(environment.folder() + "/plan");
         setPath(plan.folder, output.path());
         if (!injected.empty()) setPath(plan.injectedFolder, injected);

@@ -160,7 +160,7 @@ int replayCommand(const Invocation& given) {
         fmt::format("{} was cut short, and ends at launch {}", recording.path(), recording.launches().back().number));
   }
 
-  return endLike(runSupervised(Platforms::AsTheyAre, [&](const RunEnvironment& environment) {
+  return endLike(runSupervised(invocation, Platforms::AsTheyAre, [&](const RunEnvironment& environment) {
     return runInChild([&] {
       const ReplayDevice device(platform, *launches.front()->device);
       if (device.emulator != nullptr) device.emulator->beginReplay(launches, rerunWords(given));

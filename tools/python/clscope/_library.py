@@ -37,6 +37,7 @@ def library() -> ctypes.CDLL:
     icd = ctypes.CDLL(str(path))
     icd.clscope_platform.restype = ctypes.c_void_p
     icd.clscope_is_pyopencl_code.restype = ctypes.c_bool
+    icd.clscope_name_kind.restype = ctypes.c_bool
     return icd
 
 
@@ -44,6 +45,14 @@ def launcher_folder() -> Path | None:
     """The private folder of the run that this process belongs to, if there is one."""
     status_file = os.environ.get("CLSCOPE_STATUS_FILE")
     return Path(status_file).parent if status_file else None
+
+
+def full_kind(name: str) -> str:
+    """A kind of finding, from any spelling that `--checks` takes. Raises ValueError for an unknown one."""
+    answers: list[bytes] = []
+    if not library().clscope_name_kind(name.encode(), TakeText(answers.append)):
+        raise ValueError(answers[0].decode())
+    return answers[0].decode()
 
 
 def override_mode(mode: Mode) -> Mode:

@@ -12,9 +12,10 @@ from typing import Any
 import pytest
 
 from clscope._findings import Finding, findings, start_afresh, take_recent
-from clscope._library import Mode, installed_file, launcher_folder, library, override_mode
+from clscope._library import Mode, full_kind, installed_file, launcher_folder, library, override_mode
 
 MARKER = "clscope_expect"
+EXPECTED = pytest.StashKey[set[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -69,9 +70,13 @@ class FindingJudge:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._note_findings_outside_tests()
         start_afresh()
+        try:
+            item.stash[EXPECTED] = {full_kind(str(kind)) for mark in item.iter_markers(MARKER) for kind in mark.args}
+        except ValueError as error:
+            raise pytest.fail.Exception(f"{MARKER}: {error}", pytrace=False) from None
         if self._debugging:
             library().clscope_stop_at_next_launch(False)
-            override_mode(Mode.UNCHANGED if _expected_kinds(item) else Mode.DEBUG)
+            override_mode(Mode.UNCHANGED if item.stash[EXPECTED] else Mode.DEBUG)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -108,7 +113,7 @@ class FindingJudge:
         self._status_file.unlink(missing_ok=True)
 
     def _complaint(self, item: pytest.Item, recent: list[Finding], ran_to_end: bool) -> str:
-        expected = _expected_kinds(item)
+        expected = item.stash.get(EXPECTED, set[str]())
         child_failed = self._status_file.exists() and not recent
         self._status_file.unlink(missing_ok=True)
 
@@ -120,10 +125,6 @@ class FindingJudge:
         if ran_to_end and missing and not child_failed:
             return f"clscope: expected a finding of kind {', '.join(sorted(missing))}, but there was none"
         return ""
-
-
-def _expected_kinds(item: pytest.Item) -> set[str]:
-    return {kind for marker in item.iter_markers(MARKER) for kind in marker.args}
 
 
 def _joined(found: list[Finding], item: pytest.Item) -> str:
