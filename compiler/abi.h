@@ -49,6 +49,8 @@ struct Image {
   U32 pixelBytes;
   U32 channelOrder;  ///< A cl_channel_order.
   U32 channelType;   ///< A cl_channel_type.
+  U32 storedLanes;   ///< A bit for each of a colour's four lanes that a pixel keeps.
+  U32 padding;
 };
 
 #ifdef __cplusplus

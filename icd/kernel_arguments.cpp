@@ -4,6 +4,7 @@
 #include "icd/info.h"
 #include "icd/memory_rules.h"
 #include "runtime/memory/svm.h"
+#include "runtime/objects/handle.h"
 #include "runtime/objects/kernel_object.h"
 #include "runtime/objects/sampler.h"
 
@@ -62,7 +63,7 @@ class ArgumentSetter {
       : kernel_(kernel), index_(index), info_(argumentAt(kernel, index)) {}
 
   void set(size_t size, const void* value) {
-    naming([&] {
+    naming(value, [&] {
       switch (info_.kind) {
         case ArgumentKind::Value: setValue(size, value); break;
         case ArgumentKind::Buffer: setBuffer(size, value); break;
@@ -74,7 +75,7 @@ class ArgumentSetter {
   }
 
   void setSvmPointer(const void* pointer) {
-    naming([&] {
+    naming(nullptr, [&] {
       require(info_.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE, "it is not a global or constant pointer");
       auto block = runtime::svmBlockAt(pointer);
       require(block || pointer == nullptr, CL_INVALID_ARG_VALUE,
@@ -86,11 +87,12 @@ class ArgumentSetter {
 
  private:
   /// Starts the message of any refusal with the argument's name.
-  void naming(const auto& body) const {
+  void naming(const void* value, const auto& body) const {
     try {
       body();
     } catch (ApiError& error) {
       error.message = fmt::format("{}: {}", kernel_.describeArgument(index_), error.message);
+      if (runtime::findHandle(value) != nullptr) error.hint = "arg_value is the handle itself; pass its address";
       kernel_.noteRefusal(index_);
       throw;
     }

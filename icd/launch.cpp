@@ -145,14 +145,15 @@ void submitLaunch(Enqueue& enqueue, cl_command_type type, cl_kernel handle, cons
 
   runtime::Command& command = enqueue.command();
   const bool findsRaces = command.mode != Mode::Fast && settings().checks.has(FindingKind::CommandRace);
-  enqueue.submit(type,
-                 runtime::launchAction({.code = kernel.code(),
-                                        .range = range,
-                                        .arguments = kernel.arguments(command.objects),
-                                        .mode = command.mode,
-                                        .enqueuedAt = command.enqueuedAt,
-                                        .wantsFootprint = findsRaces && enqueue.context().mayHaveUnorderedCommands(),
-                                        .wantsProvedFootprint = findsRaces && enqueue.context().noteLaunchIsEarly()}));
+  enqueue.submit(type, runtime::launchAction(
+                           {.code = kernel.code(),
+                            .range = range,
+                            .namesLocalSize = arguments.local != nullptr || kernel.info().requiredGroupSize[0] != 0,
+                            .arguments = kernel.arguments(command.objects),
+                            .mode = command.mode,
+                            .enqueuedAt = command.enqueuedAt,
+                            .wantsFootprint = findsRaces && enqueue.context().mayHaveUnorderedCommands(),
+                            .wantsProvedFootprint = findsRaces && enqueue.context().noteLaunchIsEarly()}));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,

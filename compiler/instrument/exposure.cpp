@@ -116,8 +116,24 @@ SmallVector<CallBase*> inlineImageAccess(CallInst& call) {
   return filter_to_vector(inlined.InlinedCallSites, [](CallBase* inner) { return calls(*inner, kImageAccessMarker); });
 }
 
+/// The colour of a write, with zeros for the lanes that the image's format drops.
+Value* storedColour(CallInst& write) {
+  Builder builder(&write);
+  Value* colour = write.getArgOperand(write.arg_size() - 1);
+  Value* field =
+      builder.CreateConstGEP1_64(builder.getInt8Ty(), write.getArgOperand(0), offsetof(abi::Image, storedLanes));
+  Value* stored = builder.CreateLoad(builder.getInt32Ty(), field);
+  for (unsigned lane = 0; lane < 4; ++lane) {
+    Value* own = builder.CreateExtractElement(colour, lane);
+    Value* isStored = builder.CreateIsNotNull(builder.CreateAnd(stored, 1U << lane));
+    colour = builder.CreateInsertElement(
+        colour, builder.CreateSelect(isStored, own, Constant::getNullValue(own->getType())), lane);
+  }
+  return colour;
+}
+
 void exposeImageWrite(CallInst& call) {
-  Value* colour = call.getArgOperand(call.arg_size() - 1);
+  Value* colour = storedColour(call);
   for (CallBase* marker : inlineImageAccess(call)) {
     Builder builder(marker);
     SmallVector<Value*> arguments{colour};
@@ -151,8 +167,10 @@ bool mustBeSeenThrough(const Function& callee) {
   const StringRef name = builtinName(callee);
   if (name.starts_with("vload") || name.starts_with("vstore") || name.starts_with("get_")) return true;
   if (callee.getName().starts_with(kScratchPrefix)) return true;
-  // These may ignore an unwritten argument.
-  if (is_contained({"select", "bitselect", "shuffle", "shuffle2"}, name)) return true;
+  // These may ignore or move the unwritten part of an argument.
+  if (is_contained({"select", "bitselect", "shuffle", "shuffle2", "rotate", "upsample", "cross"}, name)) return true;
+  const auto isIntegers = [](const Type* type) { return type->isIntOrIntVectorTy(); };
+  if (name.starts_with("convert_") && all_of(callee.getFunctionType()->subtypes(), isIntegers)) return true;
   // These compute indices.
   return callee.getReturnType()->isIntegerTy() && is_contained({"min", "max", "clamp", "mul24", "mad24"}, name);
 }

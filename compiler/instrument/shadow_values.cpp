@@ -12,6 +12,12 @@ unsigned laneCount(const Type* type) { return type->isVectorTy() ? cast<FixedVec
 /// All ones in each lane of `type` whose lane of `bits` has a bit set, or in every lane if the shapes differ.
 Value* smear(Builder& builder, Value* bits, Type* type) {
   if (isZero(bits)) return Constant::getNullValue(type);
+  if (auto* results = dyn_cast<StructType>(type)) {
+    Value* all = Constant::getNullValue(type);
+    for (const auto [index, member] : enumerate(results->elements()))
+      all = builder.CreateInsertValue(all, smear(builder, bits, member), index);
+    return all;
+  }
   if (laneCount(type) == 0 || laneCount(type) != laneCount(bits->getType())) {
     return fillWith(builder, anyBitSet(builder, bits), type);
   }
@@ -133,9 +139,12 @@ Shadow ShadowValues::compute(Builder& builder, Instruction& instruction) {
   Value* bits = exactBits(builder, instruction);
   Type* type = shadowType(instruction.getType());
   if (bits == nullptr && type->isAggregateType()) {
-    Value* any = builder.getFalse();
-    for (const Shadow& operand : operands) any = either(builder, any, anyBitSet(builder, operand.bits));
-    bits = fillWith(builder, any, type);
+    // A built-in with two results, such as sincos, works lane by lane too.
+    Type* first = instruction.getOperand(0)->getType();
+    Type* flags = first->isVectorTy() ? first->getWithNewType(builder.getInt1Ty()) : builder.getInt1Ty();
+    Value* any = Constant::getNullValue(flags);
+    for (const Shadow& operand : operands) any = either(builder, any, smear(builder, operand.bits, flags));
+    bits = smear(builder, any, type);
   } else if (bits == nullptr) {
     bits = Constant::getNullValue(type);
     for (const Shadow& operand : operands) {
@@ -210,8 +219,21 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
       return builder.CreateExtractValue(bits(0), cast<ExtractValueInst>(instruction).getIndices());
     case Instruction::InsertValue:
       return builder.CreateInsertValue(bits(0), bits(1), cast<InsertValueInst>(instruction).getIndices());
+    case Instruction::Call: return movedBits(builder, cast<CallInst>(instruction));
     default: return nullptr;
   }
+}
+
+/// For the intrinsics that only move bits about.
+Value* ShadowValues::movedBits(Builder& builder, CallInst& call) {
+  const Intrinsic::ID id = call.getIntrinsicID();
+  if (id == Intrinsic::bswap || id == Intrinsic::bitreverse)
+    return builder.CreateUnaryIntrinsic(id, bitsOf(call.getArgOperand(0)));
+  if (id != Intrinsic::fshl && id != Intrinsic::fshr) return nullptr;
+  Value* distance = call.getArgOperand(2);
+  Value* moved = builder.CreateIntrinsic(id, call.getType(),
+                                         {bitsOf(call.getArgOperand(0)), bitsOf(call.getArgOperand(1)), distance});
+  return either(builder, moved, smear(builder, bitsOf(distance), call.getType()));
 }
 
 Value* ShadowValues::selectedBits(Builder& builder, SelectInst& select) {

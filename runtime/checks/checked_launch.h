@@ -15,7 +15,8 @@ struct CheckedLaunch {
                 abi::LaunchHeader& launchBlock, const RaceSearch& search);
 
   void ruleOutRaces(abi::LaunchHeader& launchBlock);
-  bool mayRunAgain() const { return screensRaces || !excusedSites.empty(); }
+  bool mayRunAgain() const { return screensRaces || hasExcuses(); }
+  bool hasExcuses() const { return !excusedSites.empty() || !accusedSites.empty(); }
 
   const Launch& launch;
   const NDRange& range;  ///< As it runs, which may be in other groups than the launch's.
@@ -29,6 +30,7 @@ struct CheckedLaunch {
   std::vector<bool> isShadowed;  ///< By object.
   bool shadowsLocalMemory = false;
   std::set<SiteId> excusedSites;  ///< Those that the screen passes over.
+  std::set<SiteId> accusedSites;  ///< Those that it takes for atomics, so that they race only with the rest.
   std::list<Backup> backups;      ///< For a second run.
   bool screensRaces = false;
   bool detectsRaces = false;  ///< Exactly.

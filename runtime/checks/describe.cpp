@@ -52,6 +52,7 @@ class Describer {
   Finding run() {
     finding_.workItem = workItemOf(range_, problem_.at.item);
     finding_.count = problem_.count;
+    finding_.mayBeMore = problem_.isCountedInPart;
     if (object_.region) {
       constexpr std::array kNouns{"buffer", "sub-buffer", "image", "SVM block"};
       finding_.createdAt = object_.region->createdAt;
@@ -114,7 +115,9 @@ class Describer {
     const std::vector<compiler::Dimension>& dimensions = site().dimensions;
     size_t bad = 0;
     while (static_cast<uint64_t>(problem_.indices[bad]) < dimensions[bad].length) ++bad;
-    const std::string hint = format("the index must be from 0 to {}", dimensions[bad].length - 1);
+    std::string hint = format("the index must be from 0 to {}", dimensions[bad].length - 1);
+    if (object_.plan->isLocal() && !launch_.launch.namesLocalSize)
+      hint += "; the launch left the local size to the device";
     if (const auto names = nameSubscript(object_, dimensions, problem_.offset, problem_.indices, bad)) {
       say(direction(),
           format("{} of {}, but '{}' holds {}", actionOf(site()), names->element, names->array, names->capacity), hint);
@@ -163,7 +166,15 @@ class Describer {
     constexpr uint64_t kNearWrap = 1 << 16;
     const uint64_t index = problem_.offset / std::max<uint64_t>(element.size, 1);
     if (UINT32_MAX - index < kNearWrap) return "an unsigned index went below zero";
-    if (index == problem_.at.item && count < volume(range_.global)) {
+    const uint64_t items = volume(range_.global);
+    const bool isFraction = count * 2 == items || count * 4 == items || count * 8 == items;
+    if (index == problem_.at.item && isFraction) {
+      return format(
+          "the global size is {} times the buffer's; check the host's element type, and that it gave the size in "
+          "bytes, or guard with 'if (i < n)'",
+          items / count);
+    }
+    if (index == problem_.at.item && count < items) {
       return "the global size is larger than the buffer; guard with 'if (i < n)'";
     }
     return "guard the access, or make the buffer larger";
@@ -283,7 +294,7 @@ class Describer {
     finding_.message = format("{} of {} races with {} {}", actionOf(site()),
                               partAt(object_, problem_.offset, std::max<uint64_t>(site().size, problem_.size)), who,
                               actionOf(otherSite));
-    finding_.hint = hintForRace(otherSite, isInGroup);
+    finding_.hint = hintForRace(otherSite, rival, isInGroup);
     if (problem_.fault == Fault::WrongFence) {
       finding_.message += format(": the {} between them lacks {}", fencer(isInGroup), fenceName());
     }
@@ -291,7 +302,7 @@ class Describer {
            otherSite.isAsync() ? std::nullopt : std::optional(rival));
   }
 
-  std::string hintForRace(const Site& other, bool isInGroup) const {
+  std::string hintForRace(const Site& other, const WorkItem& rival, bool isInGroup) const {
     const bool areAtomic = site().scope != compiler::Scope::None && other.scope != compiler::Scope::None;
     if (problem_.fault == Fault::WrongFence) return format("add {} to the {}'s flags", fenceName(), fencer(isInGroup));
     if (areAtomic) return "the scope of an atomic must include both work-items; use memory_scope_device";
@@ -302,17 +313,25 @@ class Describer {
     if (alias.plan != object_.plan && !alias.plan->name.empty()) {
       return format("{} and {} are the same memory; pass separate buffers", nameOf(object_), nameOf(alias));
     }
-    const std::string barrier = format("put barrier({}) between the two accesses", fenceName());
+    const std::string barrier =
+        format("put barrier({}) between the two accesses, where the whole group reaches it", fenceName());
     if (other.isConditional && !site().writes()) return "read the old value atomically too, as in atomic_or(p, 0)";
-    if (site().scope != other.scope) return isInGroup ? barrier : "make both accesses atomic, or use two launches";
+    const bool staysInGroup = isInGroup && !problem_.alsoSpansGroups;
+    if (site().scope != other.scope) {
+      if (staysInGroup) return barrier;
+      const bool rereads = !site().writes() && other.kind == SiteKind::Update;
+      return rereads ? "use the value that the atomic returns, or read the total in a later launch"
+                     : "make both accesses atomic, or use two launches";
+    }
 
     if (object_.image != nullptr && site().writes()) return "give each work-item a pixel of its own";
     const bool isOneLine = site().callPath.front().line == other.callPath.front().line;
-    const bool staysInGroup = isInGroup && !problem_.alsoSpansGroups;
     const bool isUpdate = site().writes() || site().isHalfOfUpdate;
     const std::string lock = launch_.plan.atomicsSteer ? "; a lock that guards it must release and acquire" : "";
     if (isOneLine && !object_.plan->isLocal()) {
-      if (isUpdate) return "use an atomic, or give each work-item an element of its own" + lock;
+      const bool sharesFirstId = rival.global[0] == workItemOf(range_, problem_.at.item).global[0];
+      const std::string shape = sharesFirstId ? "; these two share get_global_id(0), so check the launch's shape" : "";
+      if (isUpdate) return "use an atomic, or give each work-item an element of its own" + lock + shape;
       if (!staysInGroup) return "read from one buffer and write to another, or use an atomic" + lock;
     }
     if (!staysInGroup) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/checks/consequences.h"
 #include "runtime/checks/describe.h"
 #include "runtime/checks/group_items.h"
 #include "runtime/checks/group_monitor.h"
@@ -56,34 +57,18 @@ std::vector<Problem> merged(std::vector<Problem> problems) {
   return distinct;
 }
 
-/// The objects whose contents may have brought the problem about.
-std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& problem) {
-  const FindingKind kind = kindOf(problem.fault);
-  if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return {};
-  return launch.plan.sites[problem.at.site].inputs;
-}
-
-void noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
+/// Gives the sites of those that are not suppressed.
+std::set<SiteId> noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
+  std::set<SiteId> sites;
   for (const Problem& problem : problems) {
     if (!problem.isRace()) continue;
     Storage& storage = *launch.objects[problem.object].storage;
     storage.knownRace = KnownRace::Found;
-    if (problem.fault == Fault::Race && !storage.hadUnsuppressedRace)
-      storage.hadUnsuppressedRace = !isSuppressed(describe(launch, problem));
+    if (isSuppressed(describe(launch, problem))) continue;
+    storage.hadUnsuppressedRace |= problem.fault == Fault::Race;
+    sites.insert({problem.at.site, problem.other.value_or(problem.at).site});
   }
-}
-
-/// Removes what may follow from a race or a dropped write, whose effects reach other work-items.
-void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged,
-                        std::vector<Problem>& problems) {
-  std::erase_if(problems, [&](const Problem& problem) {
-    const FindingKind kind = kindOf(problem.fault);
-    return std::ranges::any_of(inputsOf(launch, problem), [&](ObjectId input) {
-      const bool usesWrites = kind == FindingKind::UninitializedValue || kind == FindingKind::UndefinedArithmetic;
-      const Storage* storage = launch.objects[input].storage;
-      return (storage != nullptr && storage->hadUnsuppressedRace) || (usesWrites && shortChanged.contains(input));
-    });
-  });
+  return sites;
 }
 
 std::vector<Problem> problemsOf(const CheckedLaunch& launch, std::span<WorkerChecks* const> workers) {
@@ -261,6 +246,7 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
 void LaunchChecks::noteKnownRaces(RaceSearch& next) const {
   for (const Storage& storage : state_->objects.storages())
     next.orderFor(storage.firstObject).known = storage.knownRace;
+  next.racingSites.insert(racingSites_.begin(), racingSites_.end());
 }
 
 void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers) {
@@ -274,6 +260,30 @@ void LaunchChecks::adopt(const LaunchChecks& again, std::span<WorkerChecks* cons
   });
   unite(adopted_, problems);
   hasRunInOrder_ |= again.needsOrder();
+}
+
+std::optional<RaceSearch> LaunchChecks::searchInFirstGroups(RaceSearch search,
+                                                            std::span<WorkerChecks* const> workers) const {
+  constexpr uint64_t kAccessesSearched = 1 << 20;
+  // Below these, counting every work-item of a race is worth its time.
+  constexpr uint64_t kManyAccesses = 4 * kAccessesSearched;
+  constexpr uint64_t kManyPerItem = 16;
+  uint64_t accesses = 0;
+  for (const WorkerChecks* worker : workers) accesses += worker->accessCount();
+  const bool isLong = accesses > std::max(kManyAccesses, kManyPerItem * volume(state_->range.global));
+  const bool dependsOnOrder = state_->plan.synchronises || state_->plan.atomicsSteer;
+  if (!isLong || dependsOnOrder || !search.hasExactOrder()) return std::nullopt;
+  const uint64_t groups = volume(state_->range.groupCount());
+  search.mostGroups = std::max<uint64_t>(groups / (accesses / kAccessesSearched), 2);
+  return search.mostGroups < groups ? std::optional(search) : std::nullopt;
+}
+
+void LaunchChecks::screenForOtherRaces(RaceSearch& search) {
+  search.racingSites = noteRaces(*state_, adopted_);
+  for (Problem& race : adopted_) {
+    race.isCountedInPart = true;
+    search.orderFor(state_->objects[race.object].storage->firstObject) = {Scrutiny::Screen, KnownRace::Found};
+  }
 }
 
 std::optional<RaceSearch> LaunchChecks::searchInOrder() {
@@ -299,7 +309,7 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     return !problem.isRace() && !std::ranges::binary_search(problems, problem.key(), {}, &Problem::key);
   });
   unite(problems, adopted_);
-  noteRaces(launch, problems);
+  racingSites_ = noteRaces(launch, problems);
   removeConsequences(launch, shortChanged, problems);
 
   for (const Problem& problem : problems) {

@@ -69,6 +69,10 @@ class LaunchChecks {
   Launch copyForSecondRun(bool isLast);
   /// Takes over what a second run has found.
   void adopt(const LaunchChecks& again, std::span<WorkerChecks* const> itsWorkers);
+  /// Where an exact search would take long, gives the same for the first groups alone.
+  std::optional<RaceSearch> searchInFirstGroups(RaceSearch search, std::span<WorkerChecks* const> workers) const;
+  /// Once that is adopted: where it found races, the whole launch need only be screened for those of other lines.
+  void screenForOtherRaces(RaceSearch& search);
   /// Where atomics steer the kernel, gives the run that names the adopted races' work-items the same each time, once.
   std::optional<RaceSearch> searchInOrder();
 
@@ -82,6 +86,7 @@ class LaunchChecks {
 
   std::unique_ptr<CheckedLaunch> state_;
   std::vector<Problem> adopted_;
+  std::set<uint32_t> racingSites_;
   bool hasRunInOrder_ = false;
 };
 

@@ -57,6 +57,7 @@ struct Problem {
   std::optional<Origin> origin;
   uint64_t count = 1;
   bool alsoSpansGroups = false;  ///< Whoever it names, the two sites race between groups.
+  bool isCountedInPart = false;  ///< In the first groups alone.
 
   bool isRace() const { return fault == Fault::Race || fault == Fault::WrongFence; }
   auto key() const { return std::tuple(at.site, fault, other ? other->site : (origin ? origin->site : 0)); }

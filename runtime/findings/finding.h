@@ -48,6 +48,7 @@ struct Finding {
   std::optional<NDRange> range;
   std::optional<WorkItem> workItem;
   uint64_t count = 1;  ///< How many work-items hit it.
+  bool mayBeMore = false;
 };
 
 /// Whether the finding's kind is off or a suppression hides it.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
@@ -28,6 +29,7 @@ struct Reports {
   ForkSafeMutex mutex;
   std::set<std::string> seen;
   std::vector<KeptFinding> kept;
+  std::atomic<uint64_t> timesForgotten = 0;
   std::map<std::string, unsigned> debuggerStops;
   std::map<std::string, std::vector<std::string>> hostFiles;
 };
@@ -171,6 +173,9 @@ void forgetFindings() {
   reports().seen.clear();
   reports().kept.clear();
   reports().hostFiles.clear();
+  ++reports().timesForgotten;
 }
+
+uint64_t timesForgotten() { return reports().timesForgotten; }
 
 }  // namespace clscope::runtime

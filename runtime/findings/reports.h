@@ -32,5 +32,7 @@ struct KeptFinding {
 std::vector<KeptFinding> keptFindings();
 /// Starts afresh: a bug that was reported before is reported again.
 void forgetFindings();
+/// How often that was done.
+uint64_t timesForgotten();
 
 }  // namespace clscope::runtime

@@ -43,7 +43,8 @@ std::string kernelLine(const Finding& finding) {
   if (finding.kernel.empty()) return {};
   std::string line = fmt::format("in kernel '{}'", finding.kernel);
   if (finding.workItem) line += ", work-item " + formatId(finding.workItem->global);
-  if (finding.workItem && finding.count > 1) line += fmt::format(" and {} more", finding.count - 1);
+  if (finding.workItem && finding.count > 1)
+    line += fmt::format(" and {}{} more", finding.mayBeMore ? "at least " : "", finding.count - 1);
   if (const auto& range = finding.range) {
     line += fmt::format("; global size {}, local size {}", sizeText(range->global, range->dimensions),
                         sizeText(range->local, range->dimensions));

@@ -63,7 +63,7 @@ Execution::Execution(const Launch& launch, std::shared_ptr<const compiler::Prepa
     : launch_(launch),
       kernel_(std::move(kernel)),
       range_(mayRegroup(*kernel_, launch.range) ? regroupForSpeed(launch.range) : launch.range),
-      groupCount_(volume(range_.groupCount())),
+      groupCount_(std::min(volume(range_.groupCount()), search.mostGroups)),
       launchBlock_(makeLaunchBlock(*kernel_, range_, launch.arguments)),
       workers_(workerCount()) {
   launchBlock().interruptFlag = reinterpret_cast<uintptr_t>(&interrupted_);

@@ -79,32 +79,48 @@ class LaunchRunner {
   void settleDoubts(Execution& first) {
     std::optional<RaceSearch> search = first.checks()->doubts(first.workerChecks());
     if (search) first.earlyFindings().preview();
-    while (search) {
+    for (bool mayStartSmall = !first.interrupted(); search;) {
       tiers_.raceExperience().noteDoubts(*search);
+      const auto start =
+          mayStartSmall ? first.checks()->searchInFirstGroups(*search, first.workerChecks()) : std::nullopt;
+      if (start) {
+        mayStartSmall = false;
+        runAgain(first, *start, /*isLast=*/false);
+        first.checks()->screenForOtherRaces(*search);
+      }
       bool isLast = true;
       for (RaceSearch::Order& order : search->byObject) {
         // Each further run may hang for as long as the first did.
         if (first.interrupted() && order.scrutiny != Scrutiny::None) order.scrutiny = Scrutiny::Exact;
         isLast &= !isScreen(order.scrutiny);
       }
-      const Launch copy = first.checks()->copyForSecondRun(isLast);
-      std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), *search);
-      runInTier(again, copy, *search, /*isFirstRun=*/false);
-      again->earlyFindings().withdraw();
-      first.checks()->adopt(*again->checks(), again->workerChecks());
-      if (again->interrupted() && !first.interrupted()) {
-        printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
-      }
-      wasExact_ |= again->checks()->detectsRacesExactly();
-      search = again->checks()->doubts(again->workerChecks());
-      if (!search && !again->interrupted()) search = first.checks()->searchInOrder();
+      search = runAgain(first, *search, isLast);
+      if (!search && !wasCutShort_) search = first.checks()->searchInOrder();
     }
+  }
+
+  /// Gives the doubts that are left.
+  std::optional<RaceSearch> runAgain(Execution& first, const RaceSearch& search, bool isLast) {
+    const Launch copy = first.checks()->copyForSecondRun(isLast);
+    std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), search);
+    runInTier(again, copy, search, /*isFirstRun=*/false);
+    again->earlyFindings().withdraw();
+    first.checks()->adopt(*again->checks(), again->workerChecks());
+    wasCutShort_ = again->interrupted();
+    if (wasCutShort_ && !first.interrupted()) {
+      printWarning("kernel '" + launch_.code->info().name + "' may have a race, but the search was cut short");
+    }
+    wasExact_ |= again->checks()->detectsRacesExactly();
+    std::optional<RaceSearch> doubts = again->checks()->doubts(again->workerChecks());
+    if (doubts) doubts->racingSites = search.racingSites;
+    return doubts;
   }
 
   const Launch& launch_;
   ProfileSample& sample_;
   KernelTiers& tiers_;
-  bool wasExact_ = false;  ///< Whether any run looked for races exactly.
+  bool wasCutShort_ = false;  ///< The latest second run.
+  bool wasExact_ = false;     ///< Whether any run looked for races exactly.
 };
 
 }  // namespace

@@ -43,6 +43,7 @@ using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, Imag
 struct Launch {
   std::shared_ptr<KernelCode> code;
   NDRange range;
+  bool namesLocalSize = true;
   std::vector<Argument> arguments;
   Mode mode = Mode::Check;
   uint64_t number = 0;  ///< Counts from 1, in the order of enqueueing.

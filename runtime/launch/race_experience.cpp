@@ -1,8 +1,10 @@
 #include "runtime/launch/race_experience.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/checks/launch_checks.h"
+#include "runtime/findings/reports.h"
 #include "runtime/launch/execution.h"
 
 namespace clscope::runtime {
@@ -12,6 +14,7 @@ RaceSearch RaceExperience::searchFor(const NDRange& range) const {
   constexpr uint64_t kBytesPerItem = 32;
   const std::scoped_lock lock(mutex_);
   RaceSearch search = next_;
+  if (timesForgotten_ != timesForgotten()) search.racingSites.clear();
   if (cheapBytes_) search.cheapBytes = kBytesAlwaysCopied + kBytesPerItem * volume(range.global) + *cheapBytes_;
   return search;
 }
@@ -23,8 +26,7 @@ void RaceExperience::noteDoubts(const RaceSearch& doubts) {
     Scrutiny& next = next_.orderFor(object).scrutiny;
     if (doubts[object].scrutiny != Scrutiny::Exact) next = std::max(next, doubts[object].scrutiny);
   }
-  const auto isExact = [](RaceSearch::Order order) { return order.scrutiny == Scrutiny::Exact; };
-  next_.expectsDoubts |= std::ranges::any_of(doubts.byObject, isExact);
+  next_.expectsDoubts |= doubts.hasExactOrder();
 }
 
 void RaceExperience::noteLaunch(const Execution& finished) {
@@ -38,6 +40,7 @@ void RaceExperience::noteLaunch(const Execution& finished) {
   const std::scoped_lock lock(mutex_);
   const uint64_t earlier = cheapBytes_.value_or(0);
   cheapBytes_ = std::max(bytes, earlier - earlier / 32);
+  if (const uint64_t now = timesForgotten(); std::exchange(timesForgotten_, now) != now) next_.racingSites.clear();
   finished.checks()->noteKnownRaces(next_);
 }
 

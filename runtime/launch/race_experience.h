@@ -20,6 +20,7 @@ class RaceExperience {
  private:
   mutable std::mutex mutex_;
   RaceSearch next_{.others = {Scrutiny::ScreenOnce, KnownRace::Unasked}};
+  uint64_t timesForgotten_ = 0;         ///< When the racing sites were noted. Forgotten races must be found again.
   std::optional<uint64_t> cheapBytes_;  ///< What the accesses of the busiest launch of late would pay for.
 };
 

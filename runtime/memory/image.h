@@ -37,7 +37,8 @@ class Image : public MemObject {
             .depth = static_cast<abi::U32>(layout_.size[2]),
             .pixelBytes = static_cast<abi::U32>(pixelBytes_),
             .channelOrder = layout_.format.image_channel_order,
-            .channelType = layout_.format.image_channel_data_type};
+            .channelType = layout_.format.image_channel_data_type,
+            .storedLanes = storedLanes(layout_.format)};
   }
 
  private:

@@ -41,6 +41,8 @@ bool readsAsFloat(const ChannelType& type) {
   return type.encoding != Encoding::Unsigned && type.encoding != Encoding::Signed;
 }
 
+constexpr std::string_view kLanesOfColor = "rgba";
+
 struct ChannelOrder {
   cl_channel_order name;
   std::string_view components;  ///< In the order of memory.
@@ -130,6 +132,13 @@ size_t pixelBytes(const cl_image_format& format) {
          findRow(kChannelTypes, format.image_channel_data_type)->bytes;
 }
 
+unsigned storedLanes(const cl_image_format& format) {
+  unsigned lanes = 0;
+  for (const char component : findRow(kChannelOrders, format.image_channel_order)->components)
+    lanes |= 1U << kLanesOfColor.find(component);
+  return lanes;
+}
+
 std::vector<std::byte> packPixel(const cl_image_format& format, const void* color) {
   const ChannelType& type = *findRow(kChannelTypes, format.image_channel_data_type);
   std::array<uint32_t, 4> components;
@@ -137,7 +146,7 @@ std::vector<std::byte> packPixel(const cl_image_format& format, const void* colo
 
   std::vector<std::byte> pixel;
   for (const char component : findRow(kChannelOrders, format.image_channel_order)->components) {
-    const uint32_t channel = encode(type, components.at(std::string_view("rgba").find(component)));
+    const uint32_t channel = encode(type, components.at(kLanesOfColor.find(component)));
     for (size_t byte = 0; byte < type.bytes; ++byte) pixel.push_back(static_cast<std::byte>(channel >> (8 * byte)));
   }
   return pixel;

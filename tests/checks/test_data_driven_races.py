@@ -10,6 +10,8 @@ import pyopencl as cl
 import pytest
 from checked_launches import only_when_checked
 
+from support import forget_findings
+
 pytestmark = [pytest.mark.kernel, only_when_checked]
 
 KERNEL_COUNT = int(os.environ.get("RANDOM_KERNELS", "80"))
@@ -158,6 +160,40 @@ def test_a_reported_race_does_not_hide_a_later_one(context, add, findings):
     assert len(findings()) == 1
     add(data, [0, 1, 2, 3], none, [1, -1, -1, -1])
     assert [finding["related"][0]["location"]["text"].split()[1] for finding in findings()] == ["(also[i]"]
+
+
+STEPS = """kernel void k(global int *out, global const int *to, int steps, int last) {
+  local int part[16];
+  int l = get_local_id(0), sum = 0;
+  part[l] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int step = 0; step < steps; step++) part[l] += part[to[step % 2] ^ l];
+  if (get_group_id(0) == last) sum = part[15 - l];
+  out[get_global_id(0)] = sum;
+}"""
+
+
+def counts_by_line(found):
+    return {finding["location"]["text"].split()[0]: finding["count"] for finding in found}
+
+
+def test_a_line_that_is_known_to_race_is_still_checked_against_the_others(context, queue, findings):
+    kernel = cl.Program(context, STEPS).build().k
+    arguments = filled(context, [0] * 64), filled(context, [1, 2]), np.int32(2)
+    for lasts, lines in (([-1, -1, 3], {"for", "if"}), ([-1], {"for"})):
+        for last in lasts:
+            kernel(queue, (64,), (16,), *arguments, np.int32(last)).wait()
+        assert counts_by_line(findings()).keys() == lines
+        forget_findings()
+
+
+@pytest.mark.parametrize(("last", "lines"), [(-1, {"for"}), (63, {"for", "if"})])
+def test_a_long_search_that_starts_with_the_first_groups_misses_no_line(context, queue, findings, last, lines):
+    arguments = filled(context, [0] * 1024), filled(context, [1, 2]), np.int32(2500), np.int32(last)
+    cl.Program(context, STEPS).build().k(queue, (1024,), (16,), *arguments).wait()
+    counts = counts_by_line(findings())
+    assert counts.keys() == lines
+    assert (counts["for"] > 1000) == ("if" in lines)
 
 
 @pytest.mark.parametrize(

@@ -38,11 +38,12 @@ void noteKindsOfAccess(const CheckedLaunch& launch) {
   forEachStorage(launch, [&](SiteId id, const Site& site, Storage& storage) {
     if (launch.excusedSites.contains(id) || (storage.skipsReadsOfUpdates && site.isReadOfUpdate())) return;
     const bool isAtomic = site.scope != Scope::None;
-    (isAtomic ? storage.hasAtomics : site.writes() ? storage.hasPlainWrites : storage.hasPlainReads) = true;
+    const bool isTaggedAtomic = isAtomic || launch.accusedSites.contains(id);
+    (isTaggedAtomic ? storage.hasAtomics : site.writes() ? storage.hasPlainWrites : storage.hasPlainReads) = true;
     // The screen knows neither events nor scopes.
     const bool isNarrow = isAtomic && !site.isAtomicForAll(storage.isLocal);
     if (storage.isScreened() && (site.isAsync() || isNarrow)) storage.scrutiny = Scrutiny::Exact;
-    const bool isPlainOutput = site.kind == compiler::SiteKind::Write && !isAtomic && !storage.isLocal;
+    const bool isPlainOutput = site.kind == compiler::SiteKind::Write && !isTaggedAtomic && !storage.isLocal;
     if (storage.scrutiny == Scrutiny::ScreenOnce && !isPlainOutput) storage.scrutiny = Scrutiny::Screen;
   });
 }
@@ -53,7 +54,7 @@ void prepareScreens(CheckedLaunch& launch, const RaceSearch& search) {
   const std::optional<BackupPlan> backups = planBackups(launch, search);
   const bool mayScreen = backups.has_value();
   for (Storage& storage : storages) {
-    if (storage.isScreened() && mayScreen) excuseSilentRaces(launch, storage, search[storage.firstObject].known);
+    if (storage.isScreened() && mayScreen) excuseKnownRaces(launch, storage, search);
   }
   skipReadsOfUpdates(launch);
   noteKindsOfAccess(launch);
@@ -63,7 +64,7 @@ void prepareScreens(CheckedLaunch& launch, const RaceSearch& search) {
     if (storage.isScreened() && !mayRace) storage.scrutiny = Scrutiny::None;
     if (storage.isScreened() && !mayScreen) storage.scrutiny = Scrutiny::Exact;
   }
-  const bool mayDoubt = std::ranges::any_of(storages, &Storage::isScreened) || !launch.excusedSites.empty();
+  const bool mayDoubt = std::ranges::any_of(storages, &Storage::isScreened) || launch.hasExcuses();
   if (backups && mayDoubt && !search.isSecondRun) startBackups(launch, *backups);
 }
 

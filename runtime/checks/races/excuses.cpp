@@ -42,13 +42,34 @@ class Excuser {
     std::vector<SiteId> silent;
     for (const auto& [line, sites] : lines_) {
       if (!isSilent(sites.front())) continue;
-      std::ranges::copy_if(sites, std::back_inserter(silent),
-                           [&](SiteId id) { return launch_.plan.sites[id].objects.size() == 1; });
+      std::ranges::copy_if(sites, std::back_inserter(silent), [&](SiteId id) { return hasOneObject(id); });
     }
     return silent;
   }
 
+  /// Every site on the lines of these. None if an atomic is left, which the screen could not tell from them.
+  std::vector<SiteId> sitesBeside(const std::set<SiteId>& racing) const {
+    const auto placeOf = [](const auto& line) { return std::pair(std::get<0>(line), std::get<1>(line)); };
+    std::set<std::pair<std::string_view, unsigned>> places;
+    for (const auto& [line, sites] : lines_) {
+      if (std::ranges::any_of(sites, [&](SiteId id) { return racing.contains(id); })) places.insert(placeOf(line));
+    }
+    std::vector<SiteId> beside;
+    for (const auto& [line, sites] : lines_) {
+      for (const SiteId id : sites) {
+        if (places.contains(placeOf(line)) && hasOneObject(id)) {
+          beside.push_back(id);
+        } else if (launch_.plan.sites[id].scope != compiler::Scope::None) {
+          return {};
+        }
+      }
+    }
+    return beside;
+  }
+
  private:
+  bool hasOneObject(SiteId id) const { return launch_.plan.sites[id].objects.size() == 1; }
+
   bool mayRace(SiteId one, SiteId other) const {
     const Site& a = launch_.plan.sites[one];
     const Site& b = launch_.plan.sites[other];
@@ -87,7 +108,8 @@ class Excuser {
 
 }  // namespace
 
-void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known) {
+void excuseKnownRaces(CheckedLaunch& launch, Storage& storage, const RaceSearch& search) {
+  const KnownRace known = search[storage.firstObject].known;
   if (known == KnownRace::None) return;
   const bool mayLackFence =
       !launch.kernel.barriers.empty() && mayBeSuppressed(FindingKind::DataRace, launch.kernel.info->name);
@@ -100,15 +122,15 @@ void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known)
   }
   if (!wasFound && !mayLackFence) return;
   const Excuser excuser(launch, storage);
-  if (!excuser.isWorthAsking()) return;
-  storage.takesAnyFence = mayLackFence && excuser.areFencesSuppressed();
+  storage.takesAnyFence = mayLackFence && excuser.isWorthAsking() && excuser.areFencesSuppressed();
   if (storage.takesAnyFence) storage.knownRace = KnownRace::SuppressedFences;
   if (!wasFound) return;
-  for (const SiteId site : excuser.silentSites()) {
-    launch.excusedSites.insert(site);
-    storage.hasExcusedSites = true;
-    storage.knownRace = known;
-  }
+  const std::vector<SiteId> silent = excuser.isWorthAsking() ? excuser.silentSites() : std::vector<SiteId>();
+  const std::vector<SiteId> accused = excuser.sitesBeside(search.racingSites);
+  launch.excusedSites.insert(silent.begin(), silent.end());
+  launch.accusedSites.insert(accused.begin(), accused.end());
+  storage.hasExcusedSites = !silent.empty() || !accused.empty();
+  if (storage.hasExcusedSites) storage.knownRace = known;
 }
 
 }  // namespace clscope::runtime

@@ -4,8 +4,9 @@
 
 namespace clscope::runtime {
 
-/// Spares the screen those races in a storage that would not be reported, being suppressed or reported already.
+/// Spares the screen those races in a storage that would not be reported, being suppressed or reported already, and
+/// those between lines that are both known to race.
 /// Otherwise each launch of a kernel with such a race would run twice, the second time slowly.
-void excuseSilentRaces(CheckedLaunch& launch, Storage& storage, KnownRace known);
+void excuseKnownRaces(CheckedLaunch& launch, Storage& storage, const RaceSearch& search);
 
 }  // namespace clscope::runtime

@@ -197,8 +197,8 @@ void RaceDetector::judge(const Touching& touching) {
               {time_, touching.item, touching.site}, value & ((uint64_t{1} << cellBits) - 1));
   }
   if (!synchronises || !isWrite(role)) return;
-  ++time_;
-  for (SyncOrder& order : orders_) order.atomicWrite(time_, touching.item, site, address);
+  const Stamp atomic{time_++, touching.item, touching.site};
+  for (SyncOrder& order : orders_) order.atomicWrite(time_, atomic, site, address);
 }
 
 void RaceDetector::judgeCell(const Cell& cell, Role role, Stamp now, uint32_t value) {

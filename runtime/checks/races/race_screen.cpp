@@ -16,6 +16,7 @@ RaceScreen::RaceScreen(const CheckedLaunch& launch) : tagsPerPhase_(volume(launc
     const bool isAtomic = site.scope != compiler::Scope::None;
     planes_.push_back(isAtomic ? Plane::Atomic : site.writes() ? Plane::Written : Plane::Read);
   }
+  for (const SiteId site : launch.accusedSites) planes_[site] = Plane::Atomic;
   for (const SiteId site : launch.excusedSites) planes_[site] = kExcused;
 
   size_t wholeBytes = 0;

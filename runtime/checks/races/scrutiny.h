@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "runtime/checks/proof/proof_order.h"
@@ -54,7 +56,11 @@ struct RaceSearch {
   Order others{Scrutiny::Exact};
   /// So much memory can be copied for a second run in about the time that the launch takes anyway.
   uint64_t cheapBytes = UINT64_MAX;
+  /// Those of the races that have been found and are not suppressed.
+  std::set<uint32_t> racingSites;
+  uint64_t mostGroups = UINT64_MAX;  ///< Only the first ones run.
 
+  bool hasExactOrder() const { return std::ranges::count(byObject, Scrutiny::Exact, &Order::scrutiny) != 0; }
   Order operator[](size_t object) const { return object < byObject.size() ? byObject[object] : others; }
   Order& orderFor(size_t object) {
     if (object >= byObject.size()) byObject.resize(object + 1, others);

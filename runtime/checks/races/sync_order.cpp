@@ -84,21 +84,22 @@ void SyncOrder::atomicRead(uint32_t item, const compiler::Site& site, Address ad
   }
 }
 
-void SyncOrder::atomicWrite(uint32_t time, uint32_t item, const compiler::Site& site, Address address) {
+void SyncOrder::atomicWrite(uint32_t time, Stamp atomic, const compiler::Site& site, Address address) {
+  const uint32_t item = atomic.item;
   const Item& state = items_[item];
   Horizon horizon = site.releases ? Horizon{time, lastBarrier_} : state.fenced;
   horizon.group = std::max(horizon.group, lastFencedBarrier_);
   if (horizon.own == 0 && horizon.group == 0) return;
   const bool isFenceWide = state.fenceScope == Scope::Device || lastFencedBarrier_ != 0;
   if (site.scope == Scope::Device && (site.releases || isFenceWide)) {
-    publish({{0, address.storage, address.position}, time, item, horizon});
+    publish({{0, address.storage, address.position}, time, atomic, horizon});
   }
-  publish({{groupStart_, address.storage, address.position}, time, item, horizon});
+  publish({{groupStart_, address.storage, address.position}, time, atomic, horizon});
 }
 
 void SyncOrder::publish(const Release& release) {
   Knowledge& channel = channels_[release.channel];
-  channel.learn(items_[release.item].known);
+  channel.learn(items_[release.atomic.item].known);
   channel.learn(groupKnown_);
   channel.learn(release.channel, release.time);
   releases_.push_back(release);
@@ -113,8 +114,10 @@ bool SyncOrder::isOrdered(Stamp earlier, uint32_t groupEnd, uint32_t item) const
   const auto first = std::ranges::upper_bound(releases_, earlier.time, {}, &Release::time);
   for (auto release = first; release != releases_.end() && release->time < groupEnd; ++release) {
     if (release - first == kMaxReleasesSearched) return true;
-    const bool handsOver =
-        earlier.time < release->horizon.group || (release->item == earlier.item && earlier.time < release->horizon.own);
+    // Whoever has seen an atomic's result comes after that atomic, though it followed the fence.
+    const bool isItsAtomic = earlier.time == release->atomic.time && earlier.site == release->atomic.site;
+    const bool isOwn = release->atomic.item == earlier.item && (earlier.time < release->horizon.own || isItsAtomic);
+    const bool handsOver = earlier.time < release->horizon.group || isOwn;
     const auto isKnownTo = [&](const Knowledge& knowledge) { return knowledge.knows(release->channel, release->time); };
     if (handsOver && (isKnownTo(groupKnown_) || (own != items_.end() && isKnownTo(own->second.known)))) return true;
   }

@@ -30,7 +30,7 @@ class SyncOrder {
   void fence(uint32_t time, uint32_t item, const compiler::Site& site);
   void atomicRead(uint32_t item, const compiler::Site& site, Address address);
   /// `time` is later than the atomic's own stamp.
-  void atomicWrite(uint32_t time, uint32_t item, const compiler::Site& site, Address address);
+  void atomicWrite(uint32_t time, Stamp atomic, const compiler::Site& site, Address address);
 
   /// Whether an earlier access happens before what `item` does now. `groupEnd` is when its group ended.
   bool isOrdered(Stamp earlier, uint32_t groupEnd, uint32_t item) const;
@@ -67,7 +67,7 @@ class SyncOrder {
   struct Release {
     Channel channel;
     uint32_t time;
-    uint32_t item;
+    Stamp atomic;
     Horizon horizon;
   };
 

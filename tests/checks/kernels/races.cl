@@ -350,3 +350,28 @@ kernel void groups_of_unequal_size(global int *data) {
   barrier(CLK_LOCAL_MEM_FENCE);
   data[get_global_id(0)] = tile[get_local_size(0) - 1 - l];
 }
+
+// run: 4, 1, zeros(4), zeros(1)
+kernel void last_ticket_resets_the_counter(global int *parts, global int *tickets) {
+  parts[get_group_id(0)] = 1;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (atomic_inc(tickets) != get_num_groups(0) - 1) return;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  parts[0] += parts[1] + parts[2] + parts[3];
+  *tickets = 0;
+}
+
+// run: 4, 1, zeros(1)
+kernel void first_ticket_resets_the_counter(global int *tickets) {
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (atomic_inc(tickets) != 0) return;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  *tickets = 1;  // data-race: tickets[0]
+}
+
+// run: 64, 16, zeros(65), zeros(1)
+kernel void place_from_a_racing_read_is_no_second_race(global int *list, global int *length) {
+  atomic_inc(length);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  list[*length] = get_global_id(0);  // data-race: length[0]
+}

@@ -240,3 +240,45 @@ kernel void long_loop_reads_ahead_of_its_writes(global int *out) {
   }
   out[get_global_id(0)] = sum;  // uninitialized-value: steps[64]
 }
+
+// run: (4, 4), (4, 4), image((4, 4))
+kernel void image_keeps_only_its_own_channels(write_only image2d_t red) {
+  float4 set, unset;
+  set.x = unset.y = 1;
+  write_imagef(red, (int2)(get_global_id(0), get_global_id(1)), set);
+  write_imagef(red, (int2)(get_global_id(0), get_global_id(1)), unset);  // uninitialized-value: 'unset'
+}
+
+// run: 4, 4, ints(16)
+kernel void built_ins_move_unwritten_bits_exactly(global uint4 *out) {
+  global uint4 *own = out + get_global_id(0);
+  uchar4 bytes;
+  bytes.xy = convert_uchar2(own->xy);
+  uint word = as_uint(bytes), swapped = rotate(word & 0x00ff00ffu, 24u) | rotate(word & 0xff00ff00u, 8u);
+  own->x = swapped >> 16;
+  own->y = (upsample(bytes.z, bytes.x) & 0xff) + convert_ushort(word) + (__builtin_bswap32(word) >> 16);
+  own->zw = rotate((uint2)(word), (uint2)(16, 20)) >> 20;
+  own->x = swapped & 0xffff;  // uninitialized-value: 'bytes'
+}
+
+// run: 4, 4, ints(16)
+kernel void built_ins_keep_unwritten_lanes_apart(global float4 *out) {
+  global float4 *own = out + get_global_id(0);
+  float4 point, cosines, wholes;
+  int4 exponents;
+  point.xyz = own->xyz;
+  *own = cross(point, point.zyxw);
+  own->xyz = (sincos(point, &cosines) + fract(point, &wholes) + frexp(point, &exponents)).xyz;
+  own->xyz = cosines.xyz + wholes.xyz + convert_float3(exponents.xyz);
+  own->w = cosines.w;  // uninitialized-value: 'point'
+}
+
+// run: 4, 4, unwritten(4), ints(4)
+kernel void unwritten_input_is_one_bug_though_others_use_it(global int *in, global int *out) {
+  local int shared[4];
+  int l = get_local_id(0);
+  if (l == 0) shared[0] = in[0];
+  if (l == 0 && in[0] > 0) out[0] = 1;  // uninitialized-value: in[0]
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (l == 1) out[1] = shared[0];
+}
