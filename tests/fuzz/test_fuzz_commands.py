@@ -41,7 +41,7 @@ def session(mutator):
 def test_commands(clscope, seed, changes):
     looks = [f"{command} {expression}" for command in ON_EXPRESSIONS for expression in EXPRESSIONS]
     mutator = Mutator(seed, looks + (OTHERS + changes) * 10)
-    commands = clscope.write("commands.gdb", b"\n".join(session(mutator)))
+    commands = clscope.write("commands.gdb", b"\n".join(session(mutator)).replace(b"\0", b""))
     run = clscope.run(write_program(clscope), "--batch", "-x", commands, command="debug")
     assert_is_orderly(run, 0, *([FINDINGS_STATUS] if changes else []))
     assert f"done {COMMANDS - 1}\n" in run.stdout
