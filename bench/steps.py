@@ -10,7 +10,8 @@ import pyopencl as cl
 
 Shape = tuple[int, ...]
 # The matrix's side, the number of launches, their global and local sizes, and the kernel's body.
-LOOPS: dict[str, tuple[int, int, Shape, Shape, str]] = {
+# Without a local size, the global size shrinks by one at each launch.
+LOOPS: dict[str, tuple[int, int, Shape, Shape | None, str]] = {
     "append_row": (
         2000, 1999, (2048,), (256,),
         """int i = get_global_id(0);
@@ -20,6 +21,10 @@ LOOPS: dict[str, tuple[int, int, Shape, Shape, str]] = {
         1024, 1023, (1024, 1024), (16, 16),
         """int x = get_global_id(0) + t + 1, y = get_global_id(1) + t + 1;
         if (x < n && y < n) a[y * n + x] -= a[y * n + t] * a[t * n + x] * 1e-6f;""",
+    ),
+    "shrinking_sum": (
+        512, 100, (250_000,), None,
+        "a[get_global_id(0)] += t;",
     ),
     "wavefront": (
         1024, 2045, (1024,), (64,),
@@ -51,7 +56,8 @@ def measure(context: cl.Context) -> Iterator[tuple[str, float]]:
         ):
             for step in steps:
                 kernel.set_arg(2, step)
-                cl.enqueue_nd_range_kernel(queue, kernel, global_size, local_size)
+                size = global_size if local_size else tuple(whole - int(step) for whole in global_size)
+                cl.enqueue_nd_range_kernel(queue, kernel, size, local_size)
             queue.finish()
             yield f"{name}, {half} half", (time.perf_counter() - start) / len(steps)
             start = time.perf_counter()

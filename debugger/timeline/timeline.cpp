@@ -13,7 +13,7 @@ namespace {
 bool isProvedRaceFree(const runtime::Launch& launch) {
   constexpr uint64_t kItemsWorthAProof = 1U << 16U;
   return runtime::volume(launch.range.global) >= kItemsWorthAProof &&
-         !runtime::Execution(launch, launch.code->tiers({}).kernel()).checks()->watchesRaces();
+         !runtime::Execution(launch, launch.range, launch.code->tiers({}).kernel()).checks()->watchesRaces();
 }
 
 }  // namespace
@@ -200,7 +200,8 @@ void Timeline::restartRealExecution() {
 }
 
 std::unique_ptr<runtime::Execution> Timeline::newExecution() const {
-  auto execution = std::make_unique<runtime::Execution>(stage_.launch, stage_.forms.kernel().prepared());
+  auto execution =
+      std::make_unique<runtime::Execution>(stage_.launch, stage_.launch.range, stage_.forms.kernel().prepared());
   if (isRaceFree_) execution->checks()->ruleOutRaces(execution->launchBlock());
   return execution;
 }

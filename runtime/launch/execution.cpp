@@ -4,10 +4,8 @@
 #include <cstdio>
 #include <map>
 
-#include "compiler/instrument/check_plan.h"
 #include "runtime/checks/launch_checks.h"
 #include "runtime/findings/previews.h"
-#include "runtime/launch/group_size.h"
 #include "runtime/launch/launch_block.h"
 #include "runtime/launch/printf_format.h"
 #include "runtime/launch/watchdog.h"
@@ -38,14 +36,6 @@ void assumeWritten(const std::vector<Argument>& arguments) {
   }
 }
 
-bool mayRegroup(const compiler::PreparedKernel& kernel, const NDRange& range) {
-  if (kernel.observesGroups || !kernel.checks) return !kernel.observesGroups;
-  // Larger groups make the proof slower, so checked code is only spared those that cannot fill a vector.
-  constexpr uint64_t kFewItems = 16;
-  return !kernel.options.debuggable && range.local[0] < kFewItems && volume(range.local) < 4 * kFewItems &&
-         std::ranges::none_of(kernel.checks->sites, &compiler::Site::hasScopeOfGroup);
-}
-
 }  // namespace
 
 std::span<const abi::HostFunction> hostFunctions() {
@@ -58,11 +48,11 @@ std::span<const abi::HostFunction> hostFunctions() {
   return functions;
 }
 
-Execution::Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel,
+Execution::Execution(const Launch& launch, const NDRange& range, std::shared_ptr<const compiler::PreparedKernel> kernel,
                      const RaceSearch& search)
     : launch_(launch),
       kernel_(std::move(kernel)),
-      range_(mayRegroup(*kernel_, launch.range) ? regroupForSpeed(launch.range) : launch.range),
+      range_(range),
       groupCount_(std::min(volume(range_.groupCount()), search.mostGroups)),
       launchBlock_(makeLaunchBlock(*kernel_, range_, launch.arguments)),
       workers_(workerCount()) {

@@ -21,7 +21,7 @@ class LaunchChecks;
 /// The state of a launch while it runs: its launch block, its checks and its workers.
 class Execution {
  public:
-  Execution(const Launch& launch, std::shared_ptr<const compiler::PreparedKernel> kernel,
+  Execution(const Launch& launch, const NDRange& range, std::shared_ptr<const compiler::PreparedKernel> kernel,
             const RaceSearch& search = {});
   ~Execution();
 

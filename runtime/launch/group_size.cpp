@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/launch/launch.h"
+#include "compiler/instrument/check_plan.h"
 
 namespace clscope::runtime {
 namespace {
@@ -12,6 +12,7 @@ constexpr uint64_t kUsualGroupSize = 256;
 /// A launch is cut into at least this many groups where it can be, so that every core gets some.
 constexpr uint64_t kEnoughGroups = 32;
 constexpr uint64_t kWidestVector = 64;
+constexpr uint64_t kLargestGroup = 2048;
 
 /// The largest divisor up to `limit`, preferring those that fill whole vectors.
 uint64_t bestDivisor(uint64_t size, uint64_t limit) {
@@ -26,6 +27,37 @@ uint64_t bestDivisor(uint64_t size, uint64_t limit) {
 
 uint64_t itemsPerGroup(const Size3& globalSize, uint64_t most) {
   return std::clamp(std::bit_floor(volume(globalSize) / kEnoughGroups), kWidestVector, most);
+}
+
+uint64_t longestRowOf(const Size3& global, uint64_t items) {
+  constexpr uint64_t kWidestTile = 512;
+  return global[1] * global[2] == 1 ? items : std::clamp(items / 4, kWidestVector, kWidestTile);
+}
+
+/// Groups that fill whole vectors, and divide the range if they can.
+Size3 fittedShape(const NDRange& range) {
+  const Size3& global = range.global;
+  const bool isOneRow = global[1] * global[2] == 1;
+  // A tile that fills vectors stays, as its shape was probably chosen for locality.
+  if (!isOneRow && range.local[0] % 16 == 0 && range.local[1] >= 8) return range.local;
+
+  const uint64_t items = itemsPerGroup(global, kLargestGroup);
+  const uint64_t longestRow = longestRowOf(global, items);
+  const uint64_t divisor = bestDivisor(global[0], longestRow);
+  const bool dividesWell = divisor % kWidestVector == 0 && divisor * 4 >= longestRow;
+  const uint64_t width = dividesWell ? divisor : std::min(global[0], longestRow);
+  const uint64_t height = bestDivisor(global[1], items / width);
+  return {width, height, bestDivisor(global[2], items / width / height)};
+}
+
+/// One of a few shapes, which leaves smaller groups at the edges.
+Size3 commonShape(const Size3& global, uint64_t largest) {
+  uint64_t items = itemsPerGroup(global, largest);
+  if (items != largest) items = items < kUsualGroupSize ? kWidestVector : kUsualGroupSize;
+  const bool isOneRow = global[1] * global[2] == 1;
+  const uint64_t width = std::min(longestRowOf(global, items), isOneRow ? items : std::bit_ceil(global[0]));
+  const uint64_t height = std::min(items / width, std::bit_ceil(global[1]));
+  return {width, height, std::min(items / width / height, std::bit_ceil(global[2]))};
 }
 
 }  // namespace
@@ -43,22 +75,26 @@ Size3 chooseLocalSize(const compiler::KernelInfo& kernel, const Size3& globalSiz
   return local;
 }
 
-NDRange regroupForSpeed(NDRange range) {
-  constexpr uint64_t kLargestGroup = 2048;
-  constexpr uint64_t kWidestTile = 512;
-  const bool isOneRow = range.global[1] * range.global[2] == 1;
-  // A tile that fills vectors stays, as its shape was probably chosen for locality.
-  const bool isGoodTile = !isOneRow && range.local[0] % 16 == 0 && range.local[1] >= 8;
-  // Few work-items may still be much work each, so they keep their threads.
-  if (isGoodTile || volume(range.global) < 2 * kWidestVector) return range;
+GroupCutter::GroupCutter(const compiler::PreparedKernel& kernel)
+    : isFree_(!kernel.observesGroups &&
+              (!kernel.checks || std::ranges::none_of(kernel.checks->sites, &compiler::Site::hasScopeOfGroup))),
+      isChecked_(kernel.checks != nullptr) {}
 
-  const uint64_t items = itemsPerGroup(range.global, kLargestGroup);
-  const uint64_t longestRow = isOneRow ? items : std::clamp(items / 4, kWidestVector, kWidestTile);
-  const uint64_t divisor = bestDivisor(range.global[0], longestRow);
-  const bool dividesWell = divisor % kWidestVector == 0 && divisor * 4 >= longestRow;
-  range.local[0] = dividesWell ? divisor : std::min(range.global[0], longestRow);
-  range.local[1] = bestDivisor(range.global[1], items / range.local[0]);
-  range.local[2] = bestDivisor(range.global[2], items / range.local[0] / range.local[1]);
+NDRange GroupCutter::rangeFor(const Launch& launch) {
+  constexpr uint64_t kFewItems = 16;
+  constexpr size_t kMostShapes = 3;
+  NDRange range = launch.range;
+  // Few work-items may still be much work each, so they keep their threads.
+  const bool isSmall = volume(range.global) < 2 * kWidestVector;
+  if (!isFree_ || (isSmall && launch.namesLocalSize)) return range;
+  // Larger groups make the proof slower, so checked code is only spared those that cannot fill a vector.
+  const bool isNarrow = range.local[0] < kFewItems && volume(range.local) < kWidestVector;
+  if (!isSmall && (!isChecked_ || isNarrow)) range.local = fittedShape(range);
+
+  const std::scoped_lock lock(mutex_);
+  if (shapes_.size() < kMostShapes) shapes_.insert(range.local);
+  if (!shapes_.contains(range.local))
+    range.local = commonShape(range.global, isChecked_ ? kUsualGroupSize : kLargestGroup);
   return range;
 }
 

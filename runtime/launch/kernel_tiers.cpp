@@ -18,7 +18,7 @@ constexpr double kSecondsToCompile = 20e-6;
 }  // namespace
 
 KernelTiers::KernelTiers(std::shared_ptr<const compiler::PreparedKernel> kernel)
-    : kernel_(std::move(kernel)), specialiser_(kernel_->layout) {}
+    : kernel_(std::move(kernel)), groupCutter_(*kernel_), specialiser_(kernel_->layout) {}
 
 std::shared_ptr<const interpreter::Code> KernelTiers::bytecode() {
   const std::scoped_lock lock(mutex_);

@@ -6,6 +6,7 @@
 
 #include "compiler/jit/jit.h"
 #include "runtime/launch/execution.h"
+#include "runtime/launch/group_size.h"
 #include "runtime/launch/proof_experience.h"
 #include "runtime/launch/race_experience.h"
 #include "runtime/launch/tuner.h"
@@ -39,6 +40,7 @@ class KernelTiers {
 
   const std::shared_ptr<const compiler::PreparedKernel>& kernel() const { return kernel_; }
   std::shared_ptr<const interpreter::Code> bytecode();
+  GroupCutter& groupCutter() { return groupCutter_; }
   ProofExperience& proofExperience() { return proofExperience_; }
   RaceExperience& raceExperience() { return raceExperience_; }
 
@@ -51,6 +53,7 @@ class KernelTiers {
   const std::shared_ptr<Variant>& variantFor(const Execution& execution);
 
   std::shared_ptr<const compiler::PreparedKernel> kernel_;
+  GroupCutter groupCutter_;
   ProofExperience proofExperience_;
   RaceExperience raceExperience_;
   std::mutex mutex_;

@@ -18,14 +18,17 @@ LaunchDebugger* debugger = nullptr;
 class LaunchRunner {
  public:
   LaunchRunner(const Launch& launch, ProfileSample& sample)
-      : launch_(launch), sample_(sample), tiers_(*compiling([&] {
+      : launch_(launch),
+        sample_(sample),
+        tiers_(*compiling([&] {
           return &launch.code->tiers(
               {.checked = launch.mode != Mode::Fast, .interruptible = settings().timeoutSeconds.has_value()});
-        })) {}
+        })),
+        range_(tiers_.groupCutter().rangeFor(launch)) {}
 
   LaunchResult run() {
     if (tiers_.kernel()->options.checked) return runChecked();
-    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel());
+    std::optional<Execution> execution(std::in_place, launch_, range_, tiers_.kernel());
     runInTier(execution, launch_, {}, /*isFirstRun=*/true);
     return execution->finish();
   }
@@ -37,7 +40,7 @@ class LaunchRunner {
     const uint64_t items = volume(launch_.range.global);
     RaceSearch search = tiers_.raceExperience().searchFor(launch_.range);
     search.proof = tiers_.proofExperience().orderFor(items);
-    std::optional<Execution> execution(std::in_place, launch_, tiers_.kernel(), search);
+    std::optional<Execution> execution(std::in_place, launch_, range_, tiers_.kernel(), search);
     const ProofOutcome proof = execution->checks()->proofOutcome();
     runInTier(execution, launch_, search, /*isFirstRun=*/true);
     wasExact_ = execution->checks()->detectsRacesExactly();
@@ -68,7 +71,7 @@ class LaunchRunner {
     KernelTiers::Choice choice = compiling([&] { return tiers_.choose(*execution, mayInterpret); });
     if (!choice.code) {
       if (tryInterpreter(execution.value(), tiers_, choice.secondsToInterpret)) return;
-      execution.emplace(launch, tiers_.kernel(), search);
+      execution.emplace(launch, range_, tiers_.kernel(), search);
       choice = compiling([&] { return tiers_.choose(*execution, false); });
     }
     runCompiled(execution.value(), tiers_, choice, isFirstRun);
@@ -102,7 +105,7 @@ class LaunchRunner {
   /// Gives the doubts that are left.
   std::optional<RaceSearch> runAgain(Execution& first, const RaceSearch& search, bool isLast) {
     const Launch copy = first.checks()->copyForSecondRun(isLast);
-    std::optional<Execution> again(std::in_place, copy, tiers_.kernel(), search);
+    std::optional<Execution> again(std::in_place, copy, range_, tiers_.kernel(), search);
     runInTier(again, copy, search, /*isFirstRun=*/false);
     again->earlyFindings().withdraw();
     first.checks()->adopt(*again->checks(), again->workerChecks());
@@ -119,6 +122,7 @@ class LaunchRunner {
   const Launch& launch_;
   ProfileSample& sample_;
   KernelTiers& tiers_;
+  const NDRange range_;
   bool wasCutShort_ = false;  ///< The latest second run.
   bool wasExact_ = false;     ///< Whether any run looked for races exactly.
 };

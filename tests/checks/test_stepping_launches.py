@@ -52,3 +52,20 @@ def test_a_second_run_sees_the_old_contents_of_a_large_buffer(context, queue, fi
     for t, share in enumerate([apart, apart, shared]):
         kernel(queue, (64,), (16,), buffer, share, np.int32(t)).wait()
     assert [finding["kind"] for finding in findings()] == ["data-race"] * races
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_launches_of_ever_new_sizes_run_each_work_item_once(context, queue, findings, dimensions):
+    source = "kernel void k(global int *marks) { marks[get_global_linear_id()] += 1; }"
+    kernel, rng = cl.Program(context, source).build(["-cl-std=CL3.0"]).k, np.random.default_rng(dimensions)
+    sizes = [tuple(map(int, rng.integers(1, 30_000 ** (1 / dimensions), dimensions))) for _ in range(12)]
+    expected = sum((np.arange(30_000) < np.prod(size)).astype(np.int32) for size in sizes)
+    marks = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=0 * expected)
+    for size in sizes:
+        kernel(queue, size, None, marks)
+    actual = np.empty_like(expected)
+    cl.enqueue_copy(queue, actual, marks)
+    assert np.array_equal(actual, expected)
+
+    kernel(queue, (30_011, 1, 1)[:dimensions], None, marks).wait()
+    assert [(finding["kind"], finding["count"]) for finding in findings()] == [("out-of-bounds", 11)]
