@@ -1,6 +1,7 @@
 #include "compiler/instrument/shadow_values.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace clscope::compiler {
 namespace {
@@ -181,6 +182,7 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
     };
     return either(builder, from(0, 1), from(1, 0));
   };
+  if (Value* shifted = scaledBits(builder, instruction)) return shifted;
   switch (instruction.getOpcode()) {
     case Instruction::And: return masked([](Value* other) { return other; });
     case Instruction::Or: return masked([&](Value* other) { return builder.CreateNot(other); });
@@ -222,6 +224,19 @@ Value* ShadowValues::exactBits(Builder& builder, Instruction& instruction) {
     case Instruction::Call: return movedBits(builder, cast<CallInst>(instruction));
     default: return nullptr;
   }
+}
+
+/// With a power of two, these are shifts and masks.
+Value* ShadowValues::scaledBits(Builder& builder, Instruction& instruction) {
+  using namespace PatternMatch;
+  Value* value = nullptr;
+  const APInt* power = nullptr;
+  if (match(&instruction, m_c_Mul(m_Value(value), m_Power2(power))))
+    return builder.CreateShl(bitsOf(value), power->logBase2());
+  if (match(&instruction, m_UDiv(m_Value(value), m_Power2(power))))
+    return builder.CreateLShr(bitsOf(value), power->logBase2());
+  if (match(&instruction, m_URem(m_Value(value), m_Power2(power)))) return builder.CreateAnd(bitsOf(value), *power - 1);
+  return nullptr;
 }
 
 /// For the intrinsics that only move bits about.

@@ -34,6 +34,7 @@ class ShadowValues {
   Shadow load(Builder& builder, MemoryOperation& operation);
   Shadow compute(Builder& builder, llvm::Instruction& instruction);
   llvm::Value* exactBits(Builder& builder, llvm::Instruction& instruction);
+  llvm::Value* scaledBits(Builder& builder, llvm::Instruction& instruction);
   llvm::Value* movedBits(Builder& builder, llvm::CallInst& call);
   llvm::Value* selectedBits(Builder& builder, llvm::SelectInst& select);
   llvm::Value* bitsOf(const llvm::Value* value) const;

@@ -7,6 +7,13 @@
 namespace clscope::runtime {
 namespace {
 
+/// The objects whose contents may have brought the problem about. None for a race.
+std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& problem) {
+  const FindingKind kind = kindOf(problem.fault);
+  if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return {};
+  return launch.plan.sites[problem.at.site].inputs;
+}
+
 bool hadRace(const Storage* storage) { return storage != nullptr && storage->hadUnsuppressedRace; }
 
 /// The other storages with a race whose contents decide where the two sides of this one land.
@@ -53,10 +60,25 @@ void removeUsesAtSecondHand(const CheckedLaunch& launch, std::vector<Problem>& p
 
 }  // namespace
 
-std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& problem) {
-  const FindingKind kind = kindOf(problem.fault);
-  if (kind == FindingKind::DataRace || kind == FindingKind::BarrierDivergence) return {};
-  return launch.plan.sites[problem.at.site].inputs;
+std::set<const Storage*> excusedCauses(const CheckedLaunch& launch, const std::vector<Problem>& problems,
+                                       const RaceSearch& doubts) {
+  std::set<const Storage*> causes;
+  if (!launch.hasExcuses()) return causes;
+  const auto add = [&](std::span<const ObjectId> inputs) {
+    for (const ObjectId input : inputs) {
+      const Storage* storage = launch.objects[input].storage;
+      if (storage != nullptr && storage->hasExcusedSites) causes.insert(storage);
+    }
+  };
+  const auto isSought = [&](ObjectId id) {
+    const Storage* storage = launch.objects[id].storage;
+    return storage != nullptr && doubts[storage->firstObject].scrutiny == Scrutiny::Exact;
+  };
+  for (const Problem& problem : problems) add(inputsOf(launch, problem));
+  for (const compiler::Site& site : launch.plan.sites) {
+    if (site.isAccess() && std::ranges::any_of(site.objects, isSought)) add(site.inputs);
+  }
+  return causes;
 }
 
 void removeConsequences(const CheckedLaunch& launch, const std::set<ObjectId>& shortChanged,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <set>
-#include <span>
 #include <vector>
 
 #include "runtime/checks/checked_launch.h"
@@ -10,8 +9,9 @@
 
 namespace clscope::runtime {
 
-/// The objects whose contents may have brought the problem about. None for a race.
-std::span<const ObjectId> inputsOf(const CheckedLaunch& launch, const Problem& problem);
+/// The storages with excused sites whose races may be behind these problems, or behind the races that `doubts` seeks.
+std::set<const Storage*> excusedCauses(const CheckedLaunch& launch, const std::vector<Problem>& problems,
+                                       const RaceSearch& doubts);
 
 /// Removes what may follow from a race, a dropped write or an unwritten value, whose effects reach other work-items.
 /// `shortChanged` are the objects that missed a write.

@@ -57,16 +57,21 @@ std::vector<Problem> merged(std::vector<Problem> problems) {
   return distinct;
 }
 
-/// Gives the sites of those that are not suppressed.
-std::set<SiteId> noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
-  std::set<SiteId> sites;
+void noteRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
   for (const Problem& problem : problems) {
     if (!problem.isRace()) continue;
     Storage& storage = *launch.objects[problem.object].storage;
     storage.knownRace = KnownRace::Found;
-    if (isSuppressed(describe(launch, problem))) continue;
-    storage.hadUnsuppressedRace |= problem.fault == Fault::Race;
-    sites.insert({problem.at.site, problem.other.value_or(problem.at).site});
+    if (problem.fault == Fault::Race && !storage.hadUnsuppressedRace)
+      storage.hadUnsuppressedRace = !isSuppressed(describe(launch, problem));
+  }
+}
+
+std::set<SiteId> sitesOfUnsuppressedRaces(const CheckedLaunch& launch, const std::vector<Problem>& problems) {
+  std::set<SiteId> sites;
+  for (const Problem& problem : problems) {
+    if (problem.isRace() && !isSuppressed(describe(launch, problem)))
+      sites.insert({problem.at.site, problem.other.value_or(problem.at).site});
   }
   return sites;
 }
@@ -233,12 +238,8 @@ std::optional<RaceSearch> LaunchChecks::doubts(std::span<WorkerChecks* const> wo
   // Whether a problem only follows from a race depends on whether an excused site raced this time.
   std::vector<Problem> problems;
   for (const WorkerChecks* worker : workers) worker->monitor().problems().appendTo(problems);
-  for (const Problem& problem : problems) {
-    for (const ObjectId input : inputsOf(*state_, problem)) {
-      const Storage* storage = state_->objects[input].storage;
-      if (storage != nullptr && storage->hasExcusedSites) search.orderFor(storage->firstObject) = {Scrutiny::Exact};
-    }
-  }
+  for (const Storage* storage : excusedCauses(*state_, problems, search))
+    search.orderFor(storage->firstObject) = {Scrutiny::Exact};
   const auto isDoubted = [](RaceSearch::Order order) { return order.scrutiny != Scrutiny::None; };
   return std::ranges::any_of(search.byObject, isDoubted) ? std::optional(search) : std::nullopt;
 }
@@ -279,7 +280,7 @@ std::optional<RaceSearch> LaunchChecks::searchInFirstGroups(RaceSearch search,
 }
 
 void LaunchChecks::screenForOtherRaces(RaceSearch& search) {
-  search.racingSites = noteRaces(*state_, adopted_);
+  search.racingSites = sitesOfUnsuppressedRaces(*state_, adopted_);
   for (Problem& race : adopted_) {
     race.isCountedInPart = true;
     search.orderFor(state_->objects[race.object].storage->firstObject) = {Scrutiny::Screen, KnownRace::Found};
@@ -309,8 +310,9 @@ std::vector<Finding> LaunchChecks::finish(std::span<WorkerChecks* const> workers
     return !problem.isRace() && !std::ranges::binary_search(problems, problem.key(), {}, &Problem::key);
   });
   unite(problems, adopted_);
-  racingSites_ = noteRaces(launch, problems);
+  noteRaces(launch, problems);
   removeConsequences(launch, shortChanged, problems);
+  racingSites_ = sitesOfUnsuppressedRaces(launch, problems);
 
   for (const Problem& problem : problems) {
     // An atomic leaves an unwritten counter unwritten.

@@ -107,6 +107,8 @@ std::string identityOf(const Finding& finding) {
 
   std::string identity(nameOf(finding.kind));
   for (const std::string& line : lines) identity += '\n' + line;
+  // One line of a template may stand for other code in each kernel.
+  if (!finding.location.expanded.empty()) identity += '\n' + finding.kernel;
   if (finding.kind == FindingKind::ApiMisuse) identity += '\n' + finding.detail;
   // With no line to tell them apart, different faults would pass for one.
   if (finding.location.line == 0) identity += '\n' + finding.message;

@@ -263,6 +263,18 @@ def test_a_race_is_found_that_a_run_in_order_would_not_have(context, queue, find
     assert [finding["kind"] for finding in findings()] == ["data-race"]
 
 
+def test_a_race_that_may_follow_from_another_is_reported_once_it_occurs_alone(context, queue, findings):
+    source = """kernel void k(global int *labels, global const int *to, global int *sizes) {
+      labels[to[get_global_id(0)]] = get_global_id(0) % 2;
+      sizes[labels[to[get_global_id(0)]]] += 1;
+    }"""
+    kernel = cl.Program(context, source).build().k
+    for to, raced in (([0] * 64, "labels"), (range(64), "sizes")):
+        for _ in range(3):
+            kernel(queue, (64,), (16,), *(filled(context, values) for values in ([0] * 64, to, [0, 0]))).wait()
+        assert [f" of {raced}[" in finding["message"] for finding in findings()] == [True]
+
+
 def test_a_race_between_groups_counts_every_reader(context, queue, findings):
     source = "kernel void k(global int *u) { int i = get_global_id(0) + 16; u[i] = u[i - 16] + u[i + 16]; }"
     cl.Program(context, source).build().k(queue, (256,), (16,), filled(context, [1] * 288)).wait()

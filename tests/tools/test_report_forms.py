@@ -134,6 +134,21 @@ def test_one_finding_per_bug_across_launches_threads_and_a_sudden_end(clscope):
     assert run.status == 86
 
 
+def test_kernels_from_one_line_of_a_template_get_a_finding_each(clscope):
+    run = clscope.run('''
+        from prelude import *
+        for name, index in (("before", -1), ("after", 8), ("after", 9)):
+            source = f"""kernel void {name}(global int* a) {{
+              a[get_global_id(0) + {index}] = 1;
+            }}"""
+            cl.Kernel(cl.Program(ctx, source).build(), name)(queue, (1,), None, cl.Buffer(ctx, 0, 32)).wait()
+    ''')
+    assert [(finding["kernel"], finding["location"]["line"]) for finding in run.findings] == [
+        ("before", 4),
+        ("after", 4),
+    ]
+
+
 def test_each_debug_command_opens_its_own_finding(clscope, host):
     clscope.write("k.cl", "kernel void k(global int* a) {\n int x = a[8];\n int y = a[9];\n *(a + 10) += 1;\n}")
     shown = clscope.run([host, "k.cl"]).stderr

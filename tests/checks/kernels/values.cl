@@ -258,6 +258,7 @@ kernel void built_ins_move_unwritten_bits_exactly(global uint4 *out) {
   own->x = swapped >> 16;
   own->y = (upsample(bytes.z, bytes.x) & 0xff) + convert_ushort(word) + (__builtin_bswap32(word) >> 16);
   own->zw = rotate((uint2)(word), (uint2)(16, 20)) >> 20;
+  own->y = word % 256 + swapped / 65536 + word * 65536;
   own->x = swapped & 0xffff;  // uninitialized-value: 'bytes'
 }
 
