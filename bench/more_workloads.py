@@ -331,8 +331,30 @@ def softmax_rows(rng: np.random.Generator, large: bool) -> Launch:
     return Launch(src, (rows * 128,), (128,), args, 1, lambda: np.exp(x) / np.exp(x).sum(1, keepdims=True), 1e-6)
 
 
+def table_in_function(rng: np.random.Generator, large: bool) -> Launch:
+    n = 1 << (21 if large else 13)
+    table, codes = rng.integers(0, 1 << 20, 256, i32), rng.integers(0, 256, n, u8)
+    src = f"""kernel void k(global const uchar *codes, global int *y) {{
+      const int table[] = {{{", ".join(map(str, table))}}};
+      y[get_global_id(0)] = table[codes[get_global_id(0)]];
+    }}"""
+    return Launch(src, (n,), (256,), [codes, np.zeros(n, i32)], 1, lambda: table[codes])
+
+
+def partly_used_stack(rng: np.random.Generator, large: bool) -> Launch:
+    n = 1 << (16 if large else 9)
+    depths = rng.integers(1, 33, n, i32)
+    src = """kernel void k(global const int *depths, global int *y) {
+      int stack[256], top = 0, sum = 0;
+      while (top < depths[get_global_id(0)]) { stack[top] = top; top++; }
+      while (top > 0) sum += stack[--top];
+      y[get_global_id(0)] = sum;
+    }"""
+    return Launch(src, (n,), (64,), [depths, depths * 0], 1, lambda: depths * (depths - 1) // 2)
+
+
 WORKLOADS = [
     strided_axpbyz, dot_sequential, gemm_registers, gemv_rows, fft_pass, heat_3d, life_torus, rgba_to_grey,
     median_3x3, bfs_level, edit_distance, floyd_step, particles_float4, binary_search, nearest_centre, monte_carlo,
-    softmax_rows,
+    softmax_rows, table_in_function, partly_used_stack,
 ]  # fmt: skip

@@ -52,8 +52,9 @@ class MemoryChecker {
       Builder builder(instruction);
       Builder reset(addConditionalBlock(builder, shadows_.isKept(builder, target->place)));
       Value* zero = builder.getInt8(0);
-      reset.CreateMemSet(instruction->getOperand(0), zero, target->size, Align(1))->setNoSanitizeMetadata();
-      markAsBookkeeping(*reset.CreateMemSet(shadows_.addressOf(reset, target->place), zero, target->size, Align(1)));
+      const MaybeAlign alignment = cast<MemIntrinsic>(instruction)->getDestAlign();
+      reset.CreateMemSet(instruction->getOperand(0), zero, target->size, alignment)->setNoSanitizeMetadata();
+      markAsBookkeeping(*reset.CreateMemSet(shadows_.addressOf(reset, target->place), zero, target->size, alignment));
     } else {
       instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
     }

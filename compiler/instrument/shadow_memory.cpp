@@ -60,10 +60,12 @@ void ShadowMemory::copy(Builder& builder, const std::optional<Access>& source, c
   Value* hasShadow = source ? isKept(inner, source->place) : inner.getFalse();
   if (source && !isZero(hasShadow)) {
     Builder moving(addConditionalBlock(inner, hasShadow));
-    markStore(*moving.CreateMemMove(to, Align(1), addressOf(moving, source->place), Align(1), target.size), target);
+    markStore(*moving.CreateMemMove(to, alignmentOf(target), addressOf(moving, source->place), alignmentOf(*source),
+                                    target.size),
+              target);
     inner.SetInsertPoint(addConditionalBlock(inner, inner.CreateNot(hasShadow)));
   }
-  markStore(*inner.CreateMemSet(to, inner.getInt8(UINT8_MAX), target.size, Align(1)), target);
+  markStore(*inner.CreateMemSet(to, inner.getInt8(UINT8_MAX), target.size, alignmentOf(target)), target);
 }
 
 void ShadowMemory::markStore(Instruction& write, const Access& access) const {
@@ -96,7 +98,8 @@ void ShadowMemory::startWrittenExcept(const ObjectSet& declared) {
   for (const auto& [object, shadow] : privateShadows_) {
     if (declared.test(object)) continue;
     Builder builder(objects_.firstAfterStarts());
-    markAsBookkeeping(*builder.CreateMemSet(shadow, builder.getInt8(UINT8_MAX), plan_.objects[object].size, Align(1)));
+    markAsBookkeeping(
+        *builder.CreateMemSet(shadow, builder.getInt8(UINT8_MAX), plan_.objects[object].size, shadow->getAlign()));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "compiler/passes.h"
 #include "compiler/target.h"
 #include "compiler/vectorise/wide_masks.h"
+#include "compiler/workgroup/block_operations.h"
 #include "compiler/workgroup/scalarise.h"
 #include "compiler/workgroup/unrolling.h"
 
@@ -59,8 +60,11 @@ void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, Tar
             "loop(narrow-indvars,loop-deletion),correlated-propagation,combine,"
             "early-cse<memssa>,dse,loop-mssa(licm<allowspeculation>),adce,simplifycfg",
             &machine);
-  // Optimisation makes some short vectors of its own.
-  if (forVectors) scalarise(entry);
+  if (forVectors) {
+    // Optimisation makes some short vectors of its own.
+    scalarise(entry);
+    expandLongBlocks(entry);
+  }
   removeHints(entry);
 }
 

@@ -6,7 +6,7 @@ class Function;
 
 namespace clscope::compiler {
 
-/// Splits short vectors into components, and copies of a known size into loads and stores, so that each piece can
+/// Splits short vectors into components, and short copies into loads and stores, so that each piece can
 /// become a vector across work-items.
 void scalarise(llvm::Function& function);
 

@@ -7,32 +7,12 @@
 #include <stdexcept>
 
 #include "compiler/prepare/abi_values.h"
+#include "compiler/workgroup/block_operations.h"
 
 namespace clscope::compiler {
 namespace {
 
 using namespace llvm;
-
-/// The size of every access to the variable, if they all have the same and its address goes nowhere else.
-std::optional<uint64_t> onlyAccessSize(AllocaInst& variable) {
-  std::optional<uint64_t> size;
-  SmallVector<Value*> pointers{&variable};
-  while (!pointers.empty()) {
-    Value* pointer = pointers.pop_back_val();
-    for (User* user : pointer->users()) {
-      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) {
-        pointers.push_back(user);
-        continue;
-      }
-      if (getLoadStorePointerOperand(user) != pointer || (isa<StoreInst>(user) && user->getOperand(0) == pointer))
-        return {};
-      const uint64_t accessed = variable.getDataLayout().getTypeStoreSize(getLoadStoreType(user));
-      if (accessed != size.value_or(accessed) || getLoadStoreAlignment(user).value() < accessed) return {};
-      size = accessed;
-    }
-  }
-  return size;
-}
 
 /// Multiplies every offset from `pointer` by `factor`.
 void spreadOffsets(Value* pointer, uint64_t factor, Align alignment) {
@@ -102,7 +82,8 @@ void placePrivateMemory(Function& function, Scratch& scratch, Tile tile) {
     const std::optional<TypeSize> size = variable->getAllocationSize(function.getDataLayout());
     if (!size) throw std::length_error("the kernel allocates private memory of a size that is not constant");
     const uint64_t bytes = alignTo(*size, variable->getAlign());
-    const std::optional<uint64_t> element = tile.lanes() > 1 ? onlyAccessSize(*variable) : std::nullopt;
+    const std::optional<uint64_t> element =
+        tile.lanes() > 1 ? onlyAccessSize(*variable, /*allowsBlocks=*/false) : std::nullopt;
     // Rows of a power of two in length would all fall into the same few sets of the cache.
     const uint64_t slots = scratch.slotCount() + (element && scratch.slotCount() % 128 == 0 ? 16 : 0);
     if (element) spreadOffsets(variable, slots, Align(*element));

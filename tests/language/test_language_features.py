@@ -87,3 +87,25 @@ def test_relaxed_maths_changes_no_result(context, queue):
     launch(queue, build(context, source, "-cl-fast-relaxed-math -cl-mad-enable").k, 64, relaxed)
     launch(queue, build(context, source, "-D__FAST_RELAXED_MATH__=1").k, 64, strict)
     np.testing.assert_array_equal(relaxed, strict)
+
+
+@pytest.mark.parametrize("type_name", ["uchar", "int", "long", "struct { uchar tag; int number; }"])
+def test_long_private_arrays_are_filled_and_copied_whole(context, queue, type_name):
+    member = ".number" if "struct" in type_name else ""
+    source = f"""
+        typedef {type_name} Cell;
+        typedef struct {{ Cell cells[100]; }} Row;
+        kernel void k(global int* out) {{
+          const int table[100] = {{{", ".join(str(2 * k) for k in range(100))}}};
+          int id = get_global_id(0);
+          for (int round = 0; round < 2; round++) {{
+            Row row = {{0}}, copy;
+            row.cells[(id + round) % 100]{member} = table[id % 100];
+            copy = row;
+            copy.cells[99 - id % 100]{member} += 1;
+            for (int k = 0; k < 100; k++) out[id] += (k + 1) * copy.cells[k]{member};
+          }}
+        }}"""
+    out, ids = np.zeros(150, np.int32), np.arange(150)
+    launch(queue, build(context, source).k, 150, out)
+    np.testing.assert_array_equal(out, sum(((ids + r) % 100 + 1) * 2 * (ids % 100) + 100 - ids % 100 for r in (0, 1)))
