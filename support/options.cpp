@@ -175,12 +175,15 @@ std::string Option::variable() const {
   return variable;
 }
 
+void Option::applyText(Settings& settings, Value text) const {
+  for (const Value value : repeatable ? splitLines(text) : std::vector{text}) {
+    if (!value.empty()) apply(settings, value);
+  }
+}
+
 void Option::applyVariable(Settings& settings) const {
-  const Value text = environmentVariable(variable());
   try {
-    for (const Value value : repeatable ? splitLines(text) : std::vector{text}) {
-      if (!value.empty()) apply(settings, value);
-    }
+    applyText(settings, environmentVariable(variable()));
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(fmt::format("{}: {}", variable(), error.what()));
   }

@@ -25,6 +25,8 @@ struct Option {
   bool repeatable = false;
 
   std::string variable() const;
+  /// For the text of the variable, which has a line for each value if the option is repeatable.
+  void applyText(Settings& settings, std::string_view text) const;
   /// Applies the variable, if it is set. Throws std::invalid_argument, naming it, for a bad value.
   void applyVariable(Settings& settings) const;
 };

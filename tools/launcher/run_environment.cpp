@@ -22,7 +22,7 @@ void setOption(std::string_view name, const std::string& value) {
   const Option& row = option(name);
   if (value.empty()) throw std::invalid_argument("the value is empty");
   Settings trial;
-  row.apply(trial, value);
+  row.applyText(trial, value);
 
   const std::string earlier(row.repeatable ? environmentVariable(row.variable()) : "");
   setenv(row.variable().c_str(), (earlier.empty() ? value : earlier + '\n' + value).c_str(), 1);
