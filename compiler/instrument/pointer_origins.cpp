@@ -15,6 +15,10 @@ ObjectSet only(ObjectId object) {
   return objects;
 }
 
+bool isProgramScope(const MemoryObject& object) {
+  return object.kind == ObjectKind::ProgramVariable || object.kind == ObjectKind::Constant;
+}
+
 /// The pointer that `pointer` is computed from by arithmetic or a cast.
 Value* baseOf(const Value* pointer) {
   if (isa<GEPOperator, AddrSpaceCastOperator, FreezeInst>(pointer)) return cast<User>(pointer)->getOperand(0);
@@ -48,8 +52,10 @@ PointerOrigins::PointerOrigins(Emitter& emitter, const ObjectTable& objects) : e
   anywhere_.set(kNothing);
   anywhere_.set(kElsewhere);
   for (const auto [id, object] : enumerate(emitter.plan().objects)) {
-    const bool isVariable = object.kind == ObjectKind::ProgramVariable || object.kind == ObjectKind::Constant;
-    if ((object.isLocal() || isVariable) && objects.startOf(id) != nullptr) anywhere_.set(id);
+    if ((object.isLocal() || isProgramScope(object)) && objects.startOf(id) != nullptr) anywhere_.set(id);
+    const auto* table = dyn_cast_or_null<GlobalVariable>(objects.startOf(id));
+    if (object.kind == ObjectKind::Constant && table != nullptr && table->hasInitializer())
+      addTargets(*table->getInitializer(), contents_[id]);
   }
   for (bool changed = true; changed;) {
     changed = false;
@@ -63,6 +69,15 @@ PointerOrigins::PointerOrigins(Emitter& emitter, const ObjectTable& objects) : e
       transfers_.emplace_back(copy, copy->getRawDest());
     }
   }
+}
+
+void PointerOrigins::addTargets(const Constant& value, ObjectSet& targets) const {
+  if (isa<GlobalValue>(value)) {
+    targets.set(kNothing);
+    targets.set(objects_.objectAt(&value).value_or(kElsewhere));
+    return;
+  }
+  for (const Value* part : value.operand_values()) addTargets(*cast<Constant>(part), targets);
 }
 
 ObjectSet PointerOrigins::candidatesOf(const Value* pointer) const {
@@ -112,6 +127,11 @@ ObjectSet PointerOrigins::contentsAt(const Value* pointer) const {
   for (const ObjectId object : candidatesOf(pointer)) {
     switch (emitter_.plan().objects[object].kind) {
       case ObjectKind::Private: contents |= contents_.lookup(object); break;
+      case ObjectKind::Constant: {
+        const ObjectSet targets = contents_.lookup(object);
+        contents |= targets.empty() || targets.test(kElsewhere) ? anywhere_ : targets;
+        break;
+      }
       case ObjectKind::Nothing:
       case ObjectKind::Unset: contents.set(kNothing); break;
       default: contents |= anywhere_;
@@ -182,10 +202,8 @@ Place PointerOrigins::deriveFromAddress(Value* pointer, Builder& builder, Place 
   if (place.object == nullptr) {
     Value* tag = builder.getInt32(kNothing);
     if (auto* load = dyn_cast<LoadInst>(pointer)) tag = loadTag(builder, locate(load->getPointerOperand()));
-    if (is_contained(place.candidates, kElsewhere)) {
-      Value* found = objectAtAddress(builder, address);
-      tag = isZero(tag) ? found : builder.CreateSelect(builder.CreateIsNull(tag), found, tag);
-    }
+    Value* found = objectAtAddress(builder, address, place.candidates);
+    if (!isZero(found)) tag = isZero(tag) ? found : builder.CreateSelect(builder.CreateIsNull(tag), found, tag);
     place.object = tag;
   }
   Value* start = place.choose(builder, builder.getInt64(0), [&](ObjectId object) -> Value* {
@@ -196,11 +214,20 @@ Place PointerOrigins::deriveFromAddress(Value* pointer, Builder& builder, Place 
   return place;
 }
 
-Value* PointerOrigins::objectAtAddress(Builder& builder, Value* address) {
-  Value* object = builder.CreateTrunc(emitter_.callHook(builder, hook::kLocate, 0, address), builder.getInt32Ty());
+Value* PointerOrigins::objectAtAddress(Builder& builder, Value* address, ArrayRef<ObjectId> candidates) {
+  Value* object = builder.getInt32(kNothing);
+  ObjectSet possible;
+  if (is_contained(candidates, kElsewhere)) {
+    object = builder.CreateTrunc(emitter_.callHook(builder, hook::kLocate, 0, address), builder.getInt32Ty());
+    possible = anywhere_;
+  }
+  // A constant table of pointers has no tags.
+  for (const ObjectId candidate : candidates) {
+    if (isProgramScope(emitter_.plan().objects[candidate])) possible.set(candidate);
+  }
   // The end of one variable may be the start of the next, which then wins.
   for (const CmpInst::Predicate predicate : {CmpInst::ICMP_EQ, CmpInst::ICMP_ULT}) {
-    for (const ObjectId candidate : anywhere_) {
+    for (const ObjectId candidate : possible) {
       Value* start = objects_.startOf(candidate);
       if (start == nullptr) continue;
       Value* offset = builder.CreateSub(address, builder.CreatePtrToInt(start, builder.getInt64Ty()));

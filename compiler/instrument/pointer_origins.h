@@ -37,13 +37,14 @@ class PointerOrigins {
   void finish();
 
  private:
+  void addTargets(const llvm::Constant& value, ObjectSet& targets) const;
   bool propagate(llvm::Instruction& instruction);
   ObjectSet contentsAt(const llvm::Value* pointer) const;
   bool addContents(const llvm::Value* pointer, const ObjectSet& contents);
 
   Place derive(llvm::Value* pointer, Builder& builder);
   Place deriveFromAddress(llvm::Value* pointer, Builder& builder, Place place);
-  llvm::Value* objectAtAddress(Builder& builder, llvm::Value* address);
+  llvm::Value* objectAtAddress(Builder& builder, llvm::Value* address, llvm::ArrayRef<ObjectId> candidates);
   void completePhi(llvm::PHINode& phi);
 
   /// A private object that holds pointers to several objects has tags: a twin that holds each pointer's object.
@@ -58,8 +59,9 @@ class PointerOrigins {
   Emitter& emitter_;
   const ObjectTable& objects_;
   llvm::DenseMap<const llvm::Value*, ObjectSet> candidates_;
-  llvm::DenseMap<ObjectId, ObjectSet> contents_;  ///< What the pointers stored in a private object point to.
-  ObjectSet anywhere_;                            ///< What a pointer without a history may point to.
+  llvm::DenseMap<ObjectId, ObjectSet>
+      contents_;        ///< What the pointers stored in a private or constant object point to.
+  ObjectSet anywhere_;  ///< What a pointer without a history may point to.
   llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Value*>> transfers_;  ///< Each with its destination.
 
   llvm::DenseMap<const llvm::Value*, Place> places_;

@@ -84,15 +84,18 @@ void markDisjointAccesses(Function& entry, const PreparedKernel& kernel, bool di
     written.insert(memoryClass);
     if (memoryClass != Unknown && !isa<MemIntrinsic>(instruction)) setClass(instruction, memoryClass);
   }
+  const auto staysTheSame = [&](unsigned memoryClass) {
+    return memoryClass == Unchanging ||
+           (memoryClass >= FirstArgument && !written.contains(memoryClass) && !written.contains(Unknown));
+  };
+  MDNode* flag = MDNode::get(entry.getContext(), {});
   for (Instruction& instruction : instructions(entry)) {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load == nullptr) continue;
-    const unsigned memoryClass = classifier.classOf(*load, load->getPointerOperand());
-    if (memoryClass != Unknown) setClass(*load, memoryClass);
-    const bool isNeverWritten =
-        memoryClass >= FirstArgument && !written.contains(memoryClass) && !written.contains(Unknown);
-    if (load->isSimple() && (memoryClass == Unchanging || isNeverWritten)) {
-      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(entry.getContext(), {}));
+    if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+      if (staysTheSame(classifier.classOf(*copy, copy->getRawSource()))) copy->setMetadata(kUnchangingSource, flag);
+    } else if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+      const unsigned memoryClass = classifier.classOf(*load, load->getPointerOperand());
+      if (memoryClass != Unknown) setClass(*load, memoryClass);
+      if (load->isSimple() && staysTheSame(memoryClass)) load->setMetadata(LLVMContext::MD_invariant_load, flag);
     }
   }
 }

@@ -9,6 +9,9 @@ class Instruction;
 
 namespace clscope::compiler {
 
+/// Metadata for a copy from memory that the launch does not write.
+inline constexpr const char* kUnchangingSource = "clscope.unchanging_source";
+
 /// Tells LLVM which accesses cannot overlap, through type-based alias tags: those of private memory, local memory,
 /// shadows, and each argument's memory if `distinctMemory`. Loads of an argument that nothing writes become invariant.
 void markDisjointAccesses(llvm::Function& entry, const PreparedKernel& kernel, bool distinctMemory);

@@ -2,10 +2,13 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/workgroup/aliasing.h"
 
 namespace clscope::compiler {
 namespace {
@@ -78,6 +81,31 @@ void expand(MemIntrinsic& block, uint64_t bytes) {
   block.eraseFromParent();
 }
 
+/// Whether all uses of the variable but its copy come after that, and only read it.
+bool isOnlyReadAfter(const AllocaInst& variable, const MemTransferInst& copy, const DominatorTree& dominators) {
+  SmallVector<const Use*> uses(make_pointer_range(variable.uses()));
+  while (!uses.empty()) {
+    const Use& use = *uses.pop_back_val();
+    if (&use == &copy.getRawDestUse()) continue;
+    if (!dominators.dominates(&copy, use)) return false;
+    const auto* onward = dyn_cast<MemTransferInst>(use.getUser());
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(use.getUser())) {
+      append_range(uses, make_pointer_range(use.getUser()->uses()));
+    } else if (!isa<LoadInst>(use.getUser()) && (onward == nullptr || &use != &onward->getRawSourceUse())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// A wide struct that nobody takes apart moves faster in each lane than as a gather and a scatter for each word.
+bool isBestMovedWhole(const MemIntrinsic& block) {
+  constexpr uint64_t kWideBytes = 32;
+  return lengthOf(block) > kWideBytes && all_of(variablesOf(block), [](const AllocaInst* variable) {
+           return all_of(variable->users(), IsaPred<MemIntrinsic>);
+         });
+}
+
 }  // namespace
 
 std::optional<uint64_t> onlyAccessSize(const AllocaInst& variable, bool allowsBlocks) {
@@ -101,8 +129,32 @@ std::optional<uint64_t> onlyAccessSize(const AllocaInst& variable, bool allowsBl
   return size;
 }
 
+void readCopiesInPlace(Function& function) {
+  SmallVector<MemIntrinsic*> copies = blocksOfKnownLength(function);
+  erase_if(copies, [](const MemIntrinsic* block) { return !block->hasMetadata(kUnchangingSource); });
+  if (copies.empty()) return;
+  const DominatorTree dominators(function);
+  while (!copies.empty()) {
+    auto* copy = cast<MemTransferInst>(copies.pop_back_val());
+    auto* variable = dyn_cast<AllocaInst>(copy->getRawDest());
+    if (variable == nullptr ||
+        variable->getAllocationSize(function.getDataLayout()) != TypeSize::getFixed(lengthOf(*copy)) ||
+        !isOnlyReadAfter(*variable, *copy, dominators)) {
+      continue;
+    }
+    for (User* user : variable->users()) {
+      auto* onward = dyn_cast<MemTransferInst>(user);
+      if (onward != nullptr && onward != copy && isa<ConstantInt>(onward->getLength())) copies.push_back(onward);
+    }
+    variable->replaceAllUsesWith(IRBuilder<>(copy).CreateAddrSpaceCast(copy->getRawSource(), variable->getType()));
+    copy->eraseFromParent();
+    variable->eraseFromParent();
+  }
+}
+
 void expandShortBlocks(Function& function) {
   for (MemIntrinsic* block : blocksOfKnownLength(function)) {
+    if (isBestMovedWhole(*block)) continue;
     if (const uint64_t bytes = likelyPiece(*block); lengthOf(*block) / bytes <= kMostUnrolled) expand(*block, bytes);
   }
 }

@@ -15,6 +15,9 @@ namespace clscope::compiler {
 /// if that is allowed, into fills and copies.
 std::optional<uint64_t> onlyAccessSize(const llvm::AllocaInst& variable, bool allowsBlocks);
 
+/// Replaces each variable that is only a copy of unchanging memory, such as a struct passed by value, by that memory.
+void readCopiesInPlace(llvm::Function& function);
+
 void expandShortBlocks(llvm::Function& function);
 /// Makes loops of those that touch a private array which can then be interleaved; see placePrivateMemory. Call it after
 /// optimising, which replaces a copy of a constant table by the table.

@@ -49,10 +49,9 @@ void keepShortVectorsInMemory(Function& function) {
 void optimiseWorkItem(Function& entry, bool forVectors, bool unrollsEagerly, TargetMachine& machine) {
   constexpr unsigned kMostUnrollingRounds = 4;
   if (forVectors) scalarise(entry);
-  runPasses(entry,
-            "lower-expect,sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg,"
-            "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg",
-            &machine);
+  runPasses(entry, "lower-expect,sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg", &machine);
+  readCopiesInPlace(entry);
+  runPasses(entry, "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg", &machine);
   for (unsigned round = 0; round < kMostUnrollingRounds && requestUnrolling(entry, unrollsEagerly); ++round) {
     runPasses(entry, "loop(loop-unroll-full),sroa<modify-cfg>,early-cse<memssa>,simplifycfg", &machine);
   }

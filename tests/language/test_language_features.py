@@ -109,3 +109,27 @@ def test_long_private_arrays_are_filled_and_copied_whole(context, queue, type_na
     out, ids = np.zeros(150, np.int32), np.arange(150)
     launch(queue, build(context, source).k, 150, out)
     np.testing.assert_array_equal(out, sum(((ids + r) % 100 + 1) * 2 * (ids % 100) + 100 - ids % 100 for r in (0, 1)))
+
+
+def test_a_struct_by_value_is_a_copy_whether_or_not_it_changes(context, queue):
+    source = """
+        typedef struct { int cells[50]; } Row;
+        int peek(Row row, int k) { return row.cells[k]; }
+        int bump(Row row, int k) { row.cells[k] += 1000; return row.cells[k] + row.cells[49 - k]; }
+        kernel void k(global Row* rows, global const Row* fixed, global int* out) {
+          int id = get_global_id(0), k = id % 50;
+          Row before = rows[id], kept = fixed[id];
+          rows[id].cells[k] = -1;
+          out[id] = before.cells[k] + bump(fixed[id], k) + peek(kept, k);
+          for (int step = 0; step < 3; step++) {
+            Row next = fixed[(id + step) % 64];
+            out[id] += kept.cells[k];
+            kept = next;
+          }
+          if (id % 3 == 0) rows[id] = fixed[63 - id];
+        }"""
+    fixed, out, ids = np.arange(64 * 50, dtype=np.int32).reshape(64, 50), np.zeros(64, np.int32), np.arange(64)
+    rows, own = 2 * fixed, fixed[ids, ids % 50]
+    launch(queue, build(context, source).k, 64, rows, fixed, out)
+    np.testing.assert_array_equal(out, 6 * own + 1000 + fixed[ids, 49 - ids % 50] + fixed[(ids + 1) % 64, ids % 50])
+    np.testing.assert_array_equal(rows[::3], fixed[::-3])

@@ -247,8 +247,8 @@ void BoxEvidence::asyncCopy(const compiler::AccessPattern::Access& access, std::
   const int64_t count = known(run.count);
   const int64_t stride = known(run.stride);
   const LaneValues& offset = registers[access.offset];
-  const bool isKnown = count >= 0 && stride > 0 && site.objects.size() == 1 && offset.isUniform() &&
-                       offset[0].isExact() && isEveryone(reach);
+  const bool isKnown =
+      count >= 0 && stride > 0 && site.objects.size() == 1 && offset.isExactlyUniform() && isEveryone(reach);
 
   LaneAccess element{site, site.objects[0], offset[0], int64_t{site.size} * (stride == 1 ? count : 1),
                      0,    reach.size(),    true};

@@ -19,6 +19,10 @@ class LaneValues {
   std::optional<int64_t> constant() const {
     return isUniform() && values_[0].isConstant() ? std::optional(values_[0].low) : std::nullopt;
   }
+  /// Also true where the lanes came to one exact value in different ways, as in `global id - local id`.
+  bool isExactlyUniform() const {
+    return values_[0].isExact() && std::ranges::count(values_, values_[0]) == std::ssize(values_);
+  }
   void setUniform(const AffineRange& value) { values_.assign(1, value); }
   /// Gives each lane a value of its own, which starts as the one that it has.
   std::span<AffineRange> spread(size_t lanes) {

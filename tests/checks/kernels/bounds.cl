@@ -248,3 +248,23 @@ kernel void write_to_read_only_never_runs(global int *data, int shouldWrite) {
 kernel void writes_a_constant() {
   *(global int *)(size_t)&primes[1] = 4;  // access-violation: write of primes[1], but 'primes' is constant
 }
+
+constant int pair[2] = {1, 2}, triple[3] = {3, 4, 5};
+constant int *constant rows[3] = {pair, triple, triple + 1};
+
+// run: 3, 3, ints(3)
+kernel void table_of_pointers_keeps_each_ones_bounds(global int *out) {
+  int i = get_global_id(0);
+  constant char *words[3] = {"one", "three", "x"};
+  out[i] = rows[i][1] + words[i][1];
+  out[i] += rows[i][i == 0 ? 2 : 0];  // out-of-bounds: pair[2]
+  out[i] += words[i][2];  // out-of-bounds: read
+}
+
+// run: 16, 8, ints(16)
+kernel void async_copy_from_the_groups_first_id(global int *data) {
+  local int tile[8];
+  size_t first = get_global_id(0) - get_local_id(0);
+  event_t done = async_work_group_copy(tile, data + first + first / 8, 8, 0);  // out-of-bounds: data[16]
+  wait_group_events(1, &done);
+}
