@@ -55,7 +55,9 @@ def main():
     platforms = [platform for platform in cl.get_platforms() if sys.argv[1].lower() in platform.name.lower()]
     if not platforms:
         sys.exit(f"no platform's name contains '{sys.argv[1]}'")
-    queue = cl.CommandQueue(cl.Context(platforms[0].get_devices()[:1]))
+    # Intel's queue does not keep its context alive.
+    context = cl.Context(platforms[0].get_devices()[:1])
+    queue = cl.CommandQueue(context)
     for case in sys.argv[2:]:
         seed, _, bug = case.partition(":")
         kernel = Kernel(int(seed), bug)

@@ -72,6 +72,8 @@ def start(style, cases, folder):
     command = [sys.executable, "-m", "generator.launching", style.peer or "clscope", *map(str, cases)]
     variables = {"PYTHONPATH": str(ROOT / "tests"), "PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"}
     variables |= {"XDG_CACHE_HOME": str(folder), "CUDA_CACHE_DISABLE": "1", "CLSCOPE_VECTOR_WIDTH": str(style.width)}
+    # PoCL's default way with barriers miscompiles a few kernels in a hundred.
+    variables["POCL_WORK_GROUP_METHOD"] = "cbs"
     if not style.peer:
         command = [LAUNCHER, "run", *style.flags.split(), "--report", report, "--log", os.devnull, "--", *command]
     command = ["timeout", "--signal=KILL", str(SECONDS_FOR_A_KERNEL * len(cases)), *command]
