@@ -313,7 +313,7 @@ class Describer {
     if (alias.plan != object_.plan && !alias.plan->name.empty()) {
       return format("{} and {} are the same memory; pass separate buffers", nameOf(object_), nameOf(alias));
     }
-    const std::string barrier =
+    std::string barrier =
         format("put barrier({}) between the two accesses, where the whole group reaches it", fenceName());
     if (other.isConditional && !site().writes()) return "read the old value atomically too, as in atomic_or(p, 0)";
     const bool staysInGroup = isInGroup && !problem_.alsoSpansGroups;
