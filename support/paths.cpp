@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -104,8 +105,10 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
 std::string readTextFile(const std::string& path) {
   std::optional<std::string> text = readFile(path);
   if (!text) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
-  if (text->find('\0') != std::string::npos) {
-    throw std::runtime_error(displayPath(path) + ": the file holds NUL bytes, as UTF-16 does; save it as UTF-8");
+  if (const size_t nul = text->find('\0'); nul != std::string::npos) {
+    const auto line = 1 + std::ranges::count(std::string_view(*text).substr(0, nul), '\n');
+    throw std::runtime_error(displayPath(path) + ":" + std::to_string(line) +
+                             ": the file holds NUL bytes, as UTF-16 does; save it as UTF-8");
   }
   return std::move(*text);
 }

@@ -57,6 +57,6 @@ def test_suppressions(clscope, seed):
         text = mutator.choice([b"\n", b"\r\n"]).join(mutator.mutated() for _ in range(mutator.randint(1, 2)))
         run = clscope("run", "--suppressions", clscope.write("known.txt", text), "--", "true")
         assert_is_orderly(run, 0, REFUSED)
-        assert run.status == 0 or re.search(r"known\.txt:(\d+: | the file holds NUL)", run.stderr), (text, run.stderr)
+        assert run.status == 0 or re.search(r"known\.txt:\d+: ", run.stderr), (text, run.stderr)
         statuses.add(run.status)
     assert statuses == {0, REFUSED}
