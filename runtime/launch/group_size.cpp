@@ -29,17 +29,18 @@ uint64_t itemsPerGroup(const Size3& globalSize, uint64_t most) {
   return std::clamp(std::bit_floor(volume(globalSize) / kEnoughGroups), kWidestVector, most);
 }
 
+bool isOneRow(const Size3& global) { return global[1] * global[2] == 1; }
+
 uint64_t longestRowOf(const Size3& global, uint64_t items) {
   constexpr uint64_t kWidestTile = 512;
-  return global[1] * global[2] == 1 ? items : std::clamp(items / 4, kWidestVector, kWidestTile);
+  return isOneRow(global) ? items : std::clamp(items / 4, kWidestVector, kWidestTile);
 }
 
 /// Groups that fill whole vectors, and divide the range if they can.
 Size3 fittedShape(const NDRange& range) {
   const Size3& global = range.global;
-  const bool isOneRow = global[1] * global[2] == 1;
   // A tile that fills vectors stays, as its shape was probably chosen for locality.
-  if (!isOneRow && range.local[0] % 16 == 0 && range.local[1] >= 8) return range.local;
+  if (!isOneRow(global) && range.local[0] % 16 == 0 && range.local[1] >= 8) return range.local;
 
   const uint64_t items = itemsPerGroup(global, kLargestGroup);
   const uint64_t longestRow = longestRowOf(global, items);
@@ -54,8 +55,7 @@ Size3 fittedShape(const NDRange& range) {
 Size3 commonShape(const Size3& global, uint64_t largest) {
   uint64_t items = itemsPerGroup(global, largest);
   if (items != largest) items = items < kUsualGroupSize ? kWidestVector : kUsualGroupSize;
-  const bool isOneRow = global[1] * global[2] == 1;
-  const uint64_t width = std::min(longestRowOf(global, items), isOneRow ? items : std::bit_ceil(global[0]));
+  const uint64_t width = std::min(longestRowOf(global, items), isOneRow(global) ? items : std::bit_ceil(global[0]));
   const uint64_t height = std::min(items / width, std::bit_ceil(global[1]));
   return {width, height, std::min(items / width / height, std::bit_ceil(global[2]))};
 }
