@@ -48,6 +48,15 @@ def racy(module_clscope):
     return module_clscope
 
 
+def test_an_output_does_not_replace_a_file_of_the_recording(racy):
+    folder = racy.folder / "racy"
+    files = [folder / "recording.json", folder / "process-1.jsonl", next((folder / "contents").iterdir())]
+    for option, file in zip(["--log", "--report", "--trace"], files, strict=True):
+        before = file.read_bytes()
+        run = racy("replay", "racy", option, file)
+        assert (run.status, "is part of a recording" in run.stderr, file.read_bytes()) == (2, True, before)
+
+
 def test_replay_finds_the_bugs_of_a_deleted_program_on_its_own_lines(racy):
     run = racy("replay", "racy", "--report", "found.jsonl")
     race, overrun = read_findings(racy.folder / "found.jsonl")

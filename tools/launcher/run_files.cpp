@@ -8,6 +8,7 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "recording/format/folder.h"
 #include "support/output_file.h"
 #include "support/paths.h"
 #include "support/suppressions.h"
@@ -39,6 +40,17 @@ bool isProgram(const fs::path& file) {
   return start == "\177ELF" || start.starts_with("#!") || extension == ".py" || extension == ".cl";
 }
 
+bool isPartOfRecording(const fs::path& given) {
+  std::error_code error;
+  const fs::path file = fs::canonical(given, error);
+  const fs::path folder = file.parent_path();
+  const auto isRecording = [&](const fs::path& path) { return fs::exists(path / recording::kManifestName, error); };
+  if (folder.filename() == recording::kContentsName && isRecording(folder.parent_path())) return true;
+  const std::string name = file.filename();
+  return isRecording(folder) &&
+         (name == recording::kManifestName || (name.starts_with("process-") && name.ends_with(".jsonl")));
+}
+
 /// Every word that may name a file which the run reads.
 std::vector<std::string> inputsOf(const Settings& settings, const Invocation& invocation) {
   std::vector<std::string> words = settings.suppressionFiles;
@@ -55,6 +67,7 @@ void refuseInput(const Output& output, const std::vector<std::string>& inputs) {
   std::error_code error;
   if (standardStreamAt(file.native()) || !fs::is_regular_file(file, error) || fs::is_empty(file, error)) return;
   if (isProgram(file)) output.refuse("a program");
+  if (isPartOfRecording(file)) output.refuse("part of a recording");
   const auto isSame = [&](const std::string& input) { return fs::equivalent(file, input, error); };
   if (std::ranges::any_of(inputs, isSame)) output.refuse("an input of this run");
 }
